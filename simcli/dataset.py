@@ -1,0 +1,121 @@
+"""A file's content once its meaning is settled: ids, values, gaps and the label."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+@dataclass(frozen=True)
+class Sparse:
+    """Compressed rows. A stored cell is never NaN, and may be 0."""
+
+    starts: Array  # int64, one more than there are rows
+    columns: Array  # int32, strictly ascending within a row
+    cells: Array  # float64
+    width: int
+    gaps: bool  # an absent cell is a gap (ratings), or else a true 0 (LIBSVM)
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.starts) - 1, self.width
+
+    @property
+    def rows(self) -> Array:
+        """The row of each stored cell."""
+        return np.repeat(np.arange(self.shape[0], dtype=np.int32), np.diff(self.starts))
+
+    def __getitem__(self, rows: Array | slice) -> Sparse:
+        first, lengths = self.starts[:-1][rows], np.diff(self.starts)[rows]
+        starts = starts_of(lengths)
+        at = np.repeat(first - starts[:-1], lengths) + np.arange(starts[-1])
+        return replace(self, starts=starts, columns=self.columns[at], cells=self.cells[at])
+
+
+@dataclass(frozen=True)
+class Bits:
+    """Rows of 0 and 1. Column c is bit c % 64 of word c // 64, and the padding is 0."""
+
+    words: Array  # uint64, a row of words for each row
+    width: int
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.words), self.width
+
+    def __getitem__(self, rows: Array | slice) -> Bits:
+        return Bits(self.words[rows], self.width)
+
+
+# A dense array is float64 with NaN for a gap, or a mapped file's own float32.
+Values = Array | Sparse | Bits
+
+
+def starts_of(lengths: Array) -> Array:
+    """Where each of a run of segments starts, then where the last one ends."""
+    starts = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=starts[1:])
+    return starts
+
+
+class Numbered(Sequence[str]):
+    """The names "1", "2", … without a million strings."""
+
+    def __init__(self, count: int) -> None:
+        self.numbers = range(1, count + 1)
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def __iter__(self) -> Iterator[str]:
+        return map(str, self.numbers)
+
+    @overload
+    def __getitem__(self, at: int) -> str: ...
+    @overload
+    def __getitem__(self, at: slice) -> list[str]: ...
+    def __getitem__(self, at: int | slice) -> str | list[str]:
+        return list(map(str, self.numbers[at])) if isinstance(at, slice) else str(self.numbers[at])
+
+
+@dataclass(frozen=True)
+class Labels:
+    """A column of classes or groups."""
+
+    name: str
+    codes: Array  # int64 positions in `classes`; -1 where a row has none
+    classes: Sequence[str]  # sorted, as numbers if they all are numbers
+
+    def __getitem__(self, rows: Array) -> Labels:
+        return replace(self, codes=self.codes[rows])
+
+
+@dataclass(frozen=True)
+class Dataset:
+    ids: Sequence[str]
+    columns: Sequence[str]
+    values: Values
+    # The levels of each column of categories, whose cells are positions in them. Dense values only.
+    categories: Mapping[int, Sequence[str]] = field(default_factory=dict)
+    label: Labels | None = None
+    groups: Labels | None = None
+    source: str = "the data"  # what messages call it
+    # The headers that the ids and the column names stood under, such as userId and movieId.
+    row_title: str | None = None
+    column_title: str | None = None
+
+    def take(self, rows: Array) -> Dataset:
+        """These rows, in this order."""
+        return replace(
+            self,
+            ids=[self.ids[row] for row in rows.tolist()],
+            values=self.values[rows],
+            label=self.label and self.label[rows],
+            groups=self.groups and self.groups[rows],
+        )
