@@ -2,6 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
+
+from simcli.read.formats import REGISTRY
+
+FORMATS = tuple(REGISTRY)
+DUPLICATES = ("first", "last", "mean", "sum")
+
+# How much a command needs a label: not at all, if the table has one, or without fail.
+LabelNeed = Literal["optional", "wanted", "required"]
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,88 @@
+"""From whatever the user gave to its content, by way of the right format."""
+
+from __future__ import annotations
+
+import gc
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from typing import Any
+
+from simcli.dataset import Dataset
+from simcli.errors import SimcliError, suggest
+from simcli.read.formats import REGISTRY
+from simcli.read.limits import nested_too_deeply
+from simcli.read.options import DUPLICATES, ReadOptions
+from simcli.read.source import Source
+from simcli.read.table import Table
+from simcli.read.totals import without_totals
+
+
+@contextmanager
+def opened(given: Any, options: ReadOptions) -> Iterator[Any]:
+    """A Source for a path, else the object itself, for as long as it is being read."""
+    _check(options)
+    path = os.fsdecode(given) if isinstance(given, (str, os.PathLike)) else None
+    name = "standard input" if path == "-" else path or "the data"
+    collecting = gc.isenabled()
+    gc.disable()  # parsers make millions of lists and no cycles; sweeping them would double the time
+    try:
+        yield given if path is None else Source(path, options.encoding)
+    except MemoryError:
+        raise SimcliError(f"{name} does not fit in memory. A .npy file is mapped, and need not.") from None
+    except RecursionError:
+        raise nested_too_deeply(name) from None
+    finally:
+        if collecting:
+            gc.enable()
+
+
+def _check(options: ReadOptions) -> None:
+    if options.format is not None and options.format not in REGISTRY:
+        raise SimcliError(f"--from takes {', '.join(REGISTRY)}.{suggest(options.format, REGISTRY)}")
+    if options.duplicates not in (None, *DUPLICATES):
+        raise SimcliError(f"--duplicates takes {', '.join(DUPLICATES)}, not {options.duplicates!r}.")
+    if options.wide and options.long:
+        raise SimcliError("Give --wide or --long, not both.")
+    if options.skip_rows < 0:
+        raise SimcliError("--skip-rows cannot be negative.")
+
+
+def read_content(source: Any, options: ReadOptions) -> tuple[str, Table | Dataset]:
+    """The name of the format, and what it holds."""
+    if isinstance(source, Dataset):
+        return "dataset", source
+    if isinstance(source, Source):
+        name = options.format or _detect(source)
+        module, function = REGISTRY[name].function.split(".")
+        content = getattr(import_module(f"simcli.read.formats.{module}"), function)(source, options)
+    else:
+        from simcli.read.objects import read_memory
+
+        name, content = read_memory(source, options)
+    if not len(content if isinstance(content, Table) else content.ids):
+        raise SimcliError(f"{content.source} has no values.")
+    return name, without_totals(content) if isinstance(content, Table) else content
+
+
+def _detect(source: Source) -> str:
+    start = source.data[:16]
+    for name, format in REGISTRY.items():
+        inside = format.member and any(member.endswith(format.member) for member in source.members)
+        if inside or start.startswith(format.magic):
+            return name
+    if source.members:
+        raise SimcliError(
+            f"{source.name} is an archive of {len(source.members)} files. Unpack it and name one."
+        )
+    if start[:1] == b"\x80" and start[1:2] in b"\2\3\4\5":
+        raise SimcliError(
+            f"{source.name} is a pickle, which is never loaded. Save it as Parquet, .npy or CSV."
+        )
+    for name, format in REGISTRY.items():
+        if source.suffix in format.suffixes:
+            return name
+    opening = source.utf8()[: 1 << 18]
+    return next((name for name, f in REGISTRY.items() if f.opening and re.match(f.opening, opening)), "csv")

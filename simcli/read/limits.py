@@ -1,0 +1,56 @@
+"""What is refused outright, set well above real use."""
+
+import os
+from contextlib import suppress
+
+from simcli.errors import SimcliError
+
+MAX_NESTING = 32
+MAX_CELL_LENGTH = 1_000_000
+MAX_DIMENSION = 100_000_000
+# Compressed data may always grow to the floor, and beyond it by this ratio.
+UNPACKED_FLOOR = 256 << 20
+UNPACKED_RATIO = 200
+
+
+def memory_size() -> int:
+    """The bytes that this process may use: the machine's, or its container's if that is less."""
+    size = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") if hasattr(os, "sysconf") else 1 << 40
+    with suppress(OSError, ValueError), open("/sys/fs/cgroup/memory.max", "rb") as cap:
+        size = min(size, int(cap.read()))
+    return size
+
+
+def check_dimension(size: float, what: str) -> None:
+    if size > MAX_DIMENSION:
+        raise SimcliError(f"{what} is {size:,.0f}, beyond the limit of {MAX_DIMENSION:,}.")
+
+
+def check_fits(rows: int, columns: int, name: str, cell_size: int = 8) -> None:
+    needed = rows * columns * cell_size
+    if needed > 64 << 20 and needed > (memory := memory_size()):
+        raise SimcliError(
+            f"{name}: {rows:,} rows × {columns:,} columns need {needed / 2**30:,.1f} GiB, and memory holds "
+            f"{memory / 2**30:,.1f} GiB.\nAt most {memory // (columns * cell_size):,} such rows would fit; "
+            "a long table or a sparse format stores only the filled cells."
+        )
+
+
+def unpacked_limit(packed: int) -> int:
+    return min(max(UNPACKED_FLOOR, UNPACKED_RATIO * packed), memory_size() // 2)
+
+
+def check_unpacked(size: int, limit: int, name: str) -> None:
+    if size > limit:
+        raise SimcliError(
+            f"{name} unpacks to more than {limit >> 20:,} MiB, the limit for a file of its size. "
+            "Unpack it first, or save it uncompressed."
+        )
+
+
+def cell_too_long(where: str) -> SimcliError:
+    return SimcliError(f"{where}: a cell is longer than the limit of {MAX_CELL_LENGTH:,} characters.")
+
+
+def nested_too_deeply(name: str) -> SimcliError:
+    return SimcliError(f"{name} is nested more deeply than the limit of {MAX_NESTING} levels.")

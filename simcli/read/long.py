@@ -1,0 +1,68 @@
+"""A long table as a Dataset: one cell for each of its rows."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from simcli.dataset import Array, Dataset, Sparse
+from simcli.errors import SimcliError, plural
+from simcli.read.column import Column, in_parallel, text_of
+from simcli.read.options import DUPLICATES
+from simcli.read.storage import repeats, sort_cells
+from simcli.read.table import Table
+
+
+def long_dataset(
+    table: Table, row: Column, column: Column, value: Column | None, duplicates: str | None
+) -> Dataset:
+    in_parallel([lambda: column.words, lambda: value and value.numbers, lambda: row.words], len(table))
+    for key in (row, column):
+        if table.layout != "nested" and "" in key.words.levels:
+            at = int((key.words.codes == key.words.levels.index("")).argmax())
+            raise SimcliError(
+                f"{table.where(at, key)}: the id is empty. Fill it in, or use --wide if each line is one thing."
+            )
+    (rows, ids), (columns, names) = row.words, column.words
+    cells = np.ones(len(table)) if value is None else table.numbers(value)
+    lines = np.flatnonzero(~gaps) if (gaps := np.isnan(cells)).any() else None
+    if lines is not None:
+        rows, columns = rows[lines], columns[lines]
+    order, starts, columns = sort_cells(rows, columns, (len(ids), len(names)))
+    order = order if lines is None else lines[order]
+    cells = cells[order]
+
+    if (again := repeats(starts, columns)).any():
+        clashes = np.flatnonzero(again[1:] & (cells[1:] != cells[:-1]))
+        if len(clashes) and not duplicates:
+            first, second = order[clashes[0] : clashes[0] + 2].tolist()
+            places = "" if table.layout == "nested" else f" ({table.place(first)} and {table.place(second)})"
+            example = f"{row.cell(first)!r}, {column.cell(first)!r}"
+            count = len(set(np.cumsum(~again)[clashes].tolist()))
+            raise clash(table.source, count, example + places, *cells[clashes[0] : clashes[0] + 2].tolist())
+        firsts = np.flatnonzero(~again)
+        cells = merge_runs(cells, firsts, duplicates or "first")
+        starts, columns = firsts.searchsorted(starts), columns[firsts]
+        if np.isinf(cells).any():
+            raise SimcliError(f"{table.source}: --duplicates {duplicates} gives a number too large to hold.")
+
+    titles = (row.name, column.name) if table.named else (None, None)
+    values = Sparse(starts, columns, cells, len(names), gaps=True)
+    return Dataset(ids, names, values, source=table.source, row_title=titles[0], column_title=titles[1])
+
+
+def merge_runs(cells: Array, firsts: Array, how: str) -> Array:
+    """One value for each run of cells, given where the runs start."""
+    lengths = np.diff(firsts, append=len(cells))
+    if how in ("first", "last"):
+        merged: Array = cells[firsts if how == "first" else firsts + lengths - 1]
+        return merged
+    with np.errstate(over="ignore", invalid="ignore"):
+        merged = np.add.reduceat(cells, firsts)
+    return merged / lengths if how == "mean" else merged
+
+
+def clash(source: str, count: int, example: str, first: object, second: object) -> SimcliError:
+    return SimcliError(
+        f"{source} gives {plural(count, 'cell')} more than once with different values: {example} is both "
+        f"{text_of(first)[:30]} and {text_of(second)[:30]}.\nChoose with --duplicates {'|'.join(DUPLICATES)}."
+    )
