@@ -64,6 +64,14 @@ def starts_of(lengths: Array) -> Array:
     return starts
 
 
+def first_copies(rows: Array) -> Array:
+    """For each dense row, the position of the first row with the same cells."""
+    cells = np.ascontiguousarray(rows + 0)  # adding 0 turns -0.0 into 0.0
+    whole = cells.view(f"V{cells.itemsize * cells.shape[1]}")[:, 0]
+    _, first, copy_of = np.unique(whole, return_index=True, return_inverse=True)
+    return first[copy_of]
+
+
 class Numbered(Sequence[str]):
     """The names "1", "2", … without a million strings."""
 

@@ -26,3 +26,7 @@ def suggest(wanted: str, known: Iterable[str]) -> str:
 
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}" + ("" if count == 1 else "s")
+
+
+def missing_extra(feature: str, extra: str) -> SimcliError:
+    return SimcliError(f"{feature} needs simcli's {extra} extra. In its checkout, run: pip install '.[{extra}]'")

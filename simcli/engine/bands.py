@@ -1,0 +1,48 @@
+"""Cutting the queries into bands, and whole bands of the matrix."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from simcli.dataset import Array
+from simcli.engine.scorer import Scorer, Scores
+from simcli.engine.workers import Workers, checkpoint
+
+TILE_ROWS = 256
+_TILE_PAIRS = 2**17
+_TILE_WORK = 2**28  # cell pairs: even the slowest term gets back to Python soon
+
+
+def split(rows: Array, size: int) -> list[Array]:
+    size = max(1, size)
+    return [rows[at : at + size] for at in range(0, len(rows), size)]
+
+
+def matrix_bands(rows: Array, references: int, workers: Workers, copies: int) -> list[Array]:
+    """Bands of which `copies` arrays of scores fit the budget, and a few stay in the cache."""
+    fits = workers.band_memory // (8 * copies * max(references, 1))
+    size = min(TILE_ROWS, fits, max(32, 2 * _TILE_PAIRS // max(references, 1)))
+    return split(rows, size - size % 4 or size)
+
+
+def tiles(scorer: Scorer, band: Array, start: int = 0) -> Iterator[tuple[int, int, Scores]]:
+    """The band's scores from reference row `start` on, each tile with its place in the band and its start."""
+    references, width = scorer.shape[1], scorer.route.width
+    if scorer.sparse:  # one pass over a query's cells serves the whole row of the matrix
+        height, step = max(1, _TILE_PAIRS // max(references - start, 1)), references
+    else:
+        height = len(band)
+        step = max(256, min(_TILE_PAIRS, _TILE_WORK // width) // height // 256 * 256)
+    for top in range(0, len(band), height):
+        for left in range(start, references, step):
+            checkpoint()
+            yield top, left, scorer.tile(band[top : top + height], left, min(left + step, references))
+
+
+def band_scores(scorer: Scorer, band: Array, start: int = 0) -> Array:
+    scores = np.empty((len(band), scorer.shape[1] - start))
+    for top, left, (tile, _) in tiles(scorer, band, start):
+        scores[top : top + len(tile), left - start : left - start + tile.shape[1]] = tile
+    return scores

@@ -1,0 +1,202 @@
+"""From datasets to the rows that a metric's sums run over. All fitting sees the reference rows alone."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from simcli.dataset import Array, Bits, Dataset, Sparse, Values
+from simcli.engine import layout
+from simcli.engine.storage import find_cell, has_gaps, is_binary, to_bits, to_sparse
+from simcli.engine.workbench import Workbench
+from simcli.errors import Note, SimcliError, ignore, suggest
+from simcli.metrics import Largest, Metric
+from simcli.metrics.columns import SCALINGS
+from simcli.metrics.record import Reference
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """The options that shape scores. None leaves the choice to the metric and the data."""
+
+    scale: str = "none"
+    transform: str | None = None
+    weights: Mapping[str, float] = field(default_factory=dict)
+    missing: str | None = None
+    sets: str | None = None
+    min_overlap: int | None = None
+    shrink: float = 0.0
+
+    def gap_rule(self, metric: Metric, references: Dataset) -> str:
+        """`zero`, `shared` or `mean`."""
+        if self.missing in ("zero", "shared", "mean"):
+            return self.missing
+        if metric.skips_gaps:
+            return "shared"
+        if references.label is not None:
+            return "mean"
+        # In a list of memberships, the cells that two rows share are all alike; what is absent tells them apart.
+        values = references.values
+        if has_gaps(values) and find_cell(values, lambda cells: (cells != 1) & (cells == cells)) is None:
+            return "zero"
+        return metric.gaps
+
+
+@dataclass(frozen=True)
+class Prepared:
+    metric: Metric
+    queries: Values
+    references: Values  # the same object as `queries` when a file is set against itself
+    compiled: bool
+    shared: bool  # only the cells that both rows have count
+    filled: tuple[Bits, Bits] | None  # where there were gaps, and the storage no longer shows them
+    gaps: bool
+    background: Array | None  # of absent sparse cells, where that is not 0
+    weights: Array | None
+    parameters: Array | None
+    total_weight: float  # what a sum over shared cells is scaled up to
+    shrink: float
+
+    @property
+    def itself(self) -> bool:
+        return self.queries is self.references
+
+
+def takes_scaling(metric: Metric) -> bool:
+    return metric.accepts not in ("sets", "coordinates")
+
+
+@np.errstate(all="ignore")
+def prepare(
+    metric: Metric,
+    recipe: Recipe,
+    references: Dataset,
+    queries: Dataset | None = None,
+    *,
+    asked: int | None = None,
+    runs: int = 1,
+    note: Note = ignore,
+) -> Prepared:
+    """`asked` is how many of the queries will be scored, and `runs` how many such jobs there are."""
+    bench = Workbench(metric.name, references, queries)
+    gaps = any(has_gaps(values) for values in bench.sides)
+    rule = recipe.gap_rule(metric, references) if gaps else None
+    scaling = SCALINGS.get(recipe.scale) if takes_scaling(metric) else None
+    weights = _weights(metric, recipe, references)
+    _refuse_meaningless(metric, recipe, rule, bench)
+
+    small = layout.is_small(asked or bench.sides[-1].shape[0], *references.values.shape, runs)
+    reshaped = bool(scaling or metric.columnwise or metric.embed or rule == "mean")
+    packable = not (reshaped or weights is not None or rule == "shared" or recipe.transform == "log1p")
+    packable = packable and (metric.rowwise is None or metric.raw_bits)
+    if packable and metric.accepts != "sets" and recipe.transform != "binary":
+        packable = all(is_binary(values) for values in bench.sides)
+    if not (packable and isinstance(references.values, Bits)):
+        _choose_storage(bench, small, gaps, reshaped, packable)
+    filled = None
+    if gaps and not bench.sparse:
+        filled = [to_bits(values, lambda cells: cells == cells) for values in bench.dense_sides]
+
+    if recipe.transform == "log1p":
+        bench.refuse(lambda cells: cells <= -1, "log1p needs values above -1", "Leave out --transform.")
+        bench.change_numbers(np.log1p)
+    elif recipe.transform == "binary":
+        bench.change_numbers(lambda cells: abs(np.sign(cells)))
+    ratings = rule == "zero" and references.label is None and has_gaps(references.values)
+    if metric.accepts == "sets" and (recipe.sets or ("filled" if ratings else "nonzero")) == "filled":
+        bench.mark_filled()
+    if metric.accepts != "categories":
+        weights = bench.spread_categories(weights)
+    if metric.accepts == "non-negative" and not scaling:
+        bench.refuse(lambda cells: cells < 0, f"{metric.name} takes no negatives", "Try --scale minmax.")
+
+    if rule == "mean" or (rule == "zero" and not metric.fills_last):
+        bench.fill(with_mean=rule == "mean")
+    if metric.accepts == "sets":
+        bench.change(lambda cells, _: abs(np.sign(cells)))
+    if scaling:
+        bench.scale(scaling(bench.statistics()))
+        if metric.accepts == "non-negative":  # a query may lie below the reference rows' minimum
+            bench.change(lambda cells, _: np.maximum(cells, 0))
+    parameters = None
+    if metric.columnwise:
+        parameters = bench.scale(metric.columnwise(bench.statistics()))
+    if rule == "zero" and metric.fills_last:
+        bench.fill(with_mean=False)
+
+    # Pearson's centring only guards its sums, and a sparse row's zeros already do that.
+    step = None if packable or (rule == "shared" and not metric.cancels) else metric.rowwise
+    if metric.embed or (step and bench.shifted and not metric.cancels):
+        if gaps and bench.sparse:
+            filled = bench.stored_cells()
+        bench.make_dense()
+    if metric.embed:
+        classes = references.label and references.label.codes
+        bench.embed(metric.embed(Reference(bench.dense_sides[0], bench.columns, classes, note)))
+    if step and not bench.shifted:
+        bench.change_rows(step)
+    if packable and not bench.sparse:
+        bench.pack()
+
+    return Prepared(
+        metric=metric,
+        queries=bench.sides[-1],
+        references=bench.sides[0],
+        compiled=not small,
+        shared=rule == "shared",
+        filled=(filled[-1], filled[0]) if filled else None,
+        gaps=gaps,
+        background=bench.background if bench.shifted else None,
+        weights=weights,
+        parameters=parameters,
+        total_weight=_total_weight(bench.sides[0], weights, references, queries),
+        shrink=recipe.shrink if metric.similarity else 0.0,
+    )
+
+
+def _choose_storage(bench: Workbench, small: bool, gaps: bool, reshaped: bool, binary: bool) -> None:
+    if isinstance(bench.sides[0], Bits):
+        bench.sides = [to_sparse(values, gaps=False) for values in bench.sides]
+    rows = sum(values.shape[0] for values in bench.sides)
+    if small or bench.categories or (reshaped and not bench.sparse):
+        bench.make_dense()
+    elif layout.suits_sparse(bench.sides[0], rows, gaps, binary):
+        bench.sides = [to_sparse(values, gaps) for values in bench.sides]
+    else:
+        bench.make_dense()
+
+
+def _refuse_meaningless(metric: Metric, recipe: Recipe, rule: str | None, bench: Workbench) -> None:
+    if metric.embed and rule == "shared" and not metric.skips_gaps:
+        raise SimcliError(f"{metric.name} mixes the columns, so it needs whole rows. Use --missing mean or drop.")
+    if metric.accepts == "non-negative" and recipe.scale in ("standard", "robust"):
+        raise SimcliError(f"{metric.name} takes no negatives, and {recipe.scale} scaling makes them. Use minmax.")
+    if metric.accepts == "coordinates" and (recipe.transform or bench.categories):
+        raise SimcliError(f"{metric.name} takes plain degrees. Use --columns LAT,LON, without --transform.")
+    if metric.embed and recipe.weights:
+        raise SimcliError(f"{metric.name} mixes the columns, so --weight has no meaning. Try seuclidean.")
+
+
+def _weights(metric: Metric, recipe: Recipe, data: Dataset) -> Array | None:
+    if not recipe.weights:
+        return None
+    weights = np.ones(len(data.columns))
+    names = np.array([name.casefold() for name in data.columns], object)
+    for name, weight in recipe.weights.items():
+        at = np.flatnonzero(names == name.casefold())
+        if not len(at):
+            raise SimcliError(f"--weight: {name!r} is not a feature of {data.source}.{suggest(name, data.columns)}")
+        weights[at] = weight
+    if not (np.isfinite(weights).all() and weights.min() >= 0 and weights.any()):
+        raise SimcliError("--weight: weights must be 0 or more, and at least one must be above 0.")
+    # A largest difference is the limit of weighted powers, where only being 0 matters.
+    return np.sign(weights) if any(isinstance(item, Largest) for item in metric.sums) else weights
+
+
+def _total_weight(rows: Values, weights: Array | None, references: Dataset, queries: Dataset | None) -> float:
+    width, original = rows.shape[1], references.values
+    if queries and isinstance(original, Sparse) and len(original.columns) and width == original.width:
+        width = int(original.columns.max()) + 1  # the rest are there only for some query's sake
+    return float(width if weights is None else np.cumsum(weights[:width])[-1])

@@ -1,0 +1,145 @@
+"""Dense rows: NumPy broadcasting for small jobs and vector loops for large ones, adding in the same order."""
+
+from __future__ import annotations
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from simcli.dataset import Array
+from simcli.engine.routes.base import Route, Totals
+from simcli.engine.storage import pieces
+from simcli.engine.sums import Cell, Sum
+from simcli.jit import Kernel
+
+PANEL_ROWS, PANEL_COLUMNS = 256, 64  # a transposed panel of reference rows stays in the level-2 cache
+
+
+class DenseRoute(Route):
+    def tile(self, i: Array, start: int, stop: int) -> Totals:
+        x, y = np.asarray(self.queries[i], float), self.references[start:stop]
+        loop = compiled_tile if self.rows.compiled else broadcast_tile
+        return Totals([loop(self._adder(total), x, y, self.parameters, self.weights) for total in self.sums])
+
+    def pairs(self, i: Array, j: Array) -> Totals:
+        sums = [np.empty(len(i)) for _ in self.sums]
+        for total, out in zip(self.sums, sums):
+            kernel = _pairs_kernel(self._adder(total))
+            kernel(self.queries, self.references, self.parameters, self.weights, i, j, out)
+        return Totals(sums)
+
+    def own(self, total: Sum) -> Array:
+        rows = self.references if total.side else self.queries
+        cell = total.cell(self.weighted)
+        parts = (np.asarray(rows[piece], float) for piece in pieces(*rows.shape))
+        return np.hstack([total.along_rows(cell(x, x, self.parameters, self.weights)) for x in parts])
+
+    def _adder(self, total: Sum) -> Adder:
+        return total.cell(self.weighted), total.largest, self.rows.shared
+
+
+Adder = tuple[Cell, bool, bool]  # the term, whether to keep its largest, and whether to skip NaN cells
+
+
+def broadcast_tile(adder: Adder, x: Array, y: Array, parameters: Array, weights: Array) -> Array:
+    cell, largest, skips = adder
+    fold = np.maximum if largest else np.add
+    total = np.zeros((len(x), len(y)))
+    across, down = np.ascontiguousarray(x.T)[:, :, None], np.ascontiguousarray(y.T, x.dtype)[:, None, :]
+    for piece in pieces(x.shape[1], 4 * total.size):
+        a, b = across[piece], down[piece]
+        terms = cell(a, b, parameters[piece, None, None], weights[piece, None, None])
+        if skips:
+            terms = np.where((a == a) & (b == b), terms, 0.0)
+        terms = np.broadcast_to(terms, (len(a), *total.shape))
+        if len(a) < 8:
+            for layer in terms:
+                fold(total, layer, out=total)
+        else:
+            total = fold.accumulate(np.concatenate([total[None], terms]))[-1]
+    return total
+
+
+def compiled_tile(adder: Adder, x: Array, y: Array, parameters: Array, weights: Array) -> Array:
+    count = len(x)
+    if count % 4:
+        x = np.concatenate([x, np.zeros((-count % 4, x.shape[1]), x.dtype)])
+    out = np.empty((len(x), len(y)), float if x.dtype == float else np.int64)
+    _tile_kernel(adder)(x, y, parameters, weights, np.empty((PANEL_COLUMNS, PANEL_ROWS + 8), x.dtype), out)
+    return out[:count]
+
+
+@cache
+def adding(adder: Adder) -> Any:
+    cell, largest, skips = adder
+
+    def add(total: Any, x: Any, y: Any, p: float, w: float) -> Any:
+        term = cell(x, y, p, w)
+        if skips:
+            term = term if (x == x) & (y == y) else 0.0
+        if largest:
+            return term if term > total else total
+        return total + term
+
+    return add
+
+
+@cache
+def _tile_kernel(adder: Adder) -> Kernel:
+    add = adding(adder)
+
+    def add_four(total: Any, x: Any, y: Any, p: Any, w: Any) -> Any:
+        total = add(add(total, x[0], y[0], p[0], w[0]), x[1], y[1], p[1], w[1])
+        return add(add(total, x[2], y[2], p[2], w[2]), x[3], y[3], p[3], w[3])
+
+    def four(row: Array, at: int) -> Any:
+        return row[at], row[at + 1], row[at + 2], row[at + 3]
+
+    def dense_tile(x: Array, y: Array, parameters: Array, weights: Array, panel: Array, out: Array) -> None:
+        # The innermost loops run across the panel, so they vectorise without reordering any pair's sum.
+        for start in range(0, len(y), PANEL_ROWS):
+            size = min(PANEL_ROWS, len(y) - start)
+            for left in range(0, x.shape[1], PANEL_COLUMNS):
+                width = min(PANEL_COLUMNS, x.shape[1] - left)
+                for j in range(size):
+                    source = y[start + j][left:]
+                    for c in range(width):
+                        panel[c, j] = source[c]
+                for i in range(0, len(x), 4):
+                    o0, o1, o2, o3 = out[i][start:], out[i + 1][start:], out[i + 2][start:], out[i + 3][start:]
+                    for j in range(size if left == 0 else 0):
+                        o0[j] = o1[j] = o2[j] = o3[j] = 0
+                    for c in range(0, width - 3, 4):
+                        at = left + c
+                        x0, x1, x2, x3 = four(x[i], at), four(x[i + 1], at), four(x[i + 2], at), four(x[i + 3], at)
+                        y0, y1, y2, y3 = panel[c], panel[c + 1], panel[c + 2], panel[c + 3]
+                        p, w = four(parameters, at), four(weights, at)
+                        for j in range(size):
+                            ys = y0[j], y1[j], y2[j], y3[j]
+                            o0[j] = add_four(o0[j], x0, ys, p, w)
+                            o1[j] = add_four(o1[j], x1, ys, p, w)
+                            o2[j] = add_four(o2[j], x2, ys, p, w)
+                            o3[j] = add_four(o3[j], x3, ys, p, w)
+                    for rest in range(4 * (width % 4)):
+                        c, row = width - width % 4 + rest // 4, i + rest % 4
+                        o0, y0 = out[row][start:], panel[c]
+                        cell, parameter, weight = x[row, left + c], parameters[left + c], weights[left + c]
+                        for j in range(size):
+                            o0[j] = add(o0[j], cell, y0[j], parameter, weight)
+
+    return Kernel(dense_tile)
+
+
+@cache
+def _pairs_kernel(adder: Adder) -> Kernel:
+    add = adding(adder)
+
+    def dense_pairs(x: Array, y: Array, p: Array, w: Array, i: Array, j: Array, out: Array) -> None:
+        for pair in range(len(out)):
+            a, b, total = x[i[pair]], y[j[pair]], 0.0
+            for c in range(len(a)):
+                total = add(total, np.float64(a[c]), np.float64(b[c]), p[c], w[c])
+            out[pair] = total
+
+    return Kernel(dense_pairs)

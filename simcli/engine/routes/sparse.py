@@ -1,0 +1,157 @@
+"""Sparse rows, through an index from each column to the reference rows that have it.
+
+A sum over all columns is what each row gives against the background, plus a correction for each cell that
+both have. Where that subtraction cancels, the pair is doubtful and its two rows are merged instead.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import reduce
+from typing import NamedTuple
+
+import numpy as np
+
+from simcli.dataset import Array, Sparse, starts_of
+from simcli.engine.prepare import Prepared
+from simcli.engine.routes import sparse_loops
+from simcli.engine.routes.base import Cells, Route, Totals
+from simcli.engine.storage import find_cell, pieces, ragged_pieces
+from simcli.engine.sums import Sum
+
+_BATCH = 2**15  # pairs finished at a time
+_CANCELLED = 2**-6  # a sum this much smaller than its parts has lost too many bits
+
+
+class _Apart(NamedTuple):
+    """A sum for two rows with no cell in common is `base + query + reference`."""
+
+    base: float
+    query: Array
+    reference: Array
+
+
+class SparseRoute(Route):
+    def __init__(self, rows: Prepared, sums: list[Sum]) -> None:
+        super().__init__(rows, sums)
+        self.background = np.zeros(self.width) if rows.background is None else rows.background
+        self.index = _inverted(self.references)
+        self.apart = [None if rows.shared else self._apart(total) for total in sums]
+        # How many cells of other rows each query meets.
+        self.work = _row_totals(self.queries, np.diff(self.index[0]).astype(float)[self.queries.columns])
+
+    @property
+    def only_common_cells(self) -> bool:
+        return not any(self.apart)
+
+    def touching(self, i: Array, start: int, stop: int, half: bool = False) -> Iterator[tuple[Array, Array, Totals]]:
+        """Batches of the pairs with a stored cell in common; with `half`, only those with j above i."""
+        for at, j, sums, overlap in self._common(i, start, stop, half):
+            queries = i[at]
+            yield queries, j, self._completed(sums, overlap, queries, j)
+
+    def tile(self, i: Array, start: int, stop: int) -> Totals:
+        layers = np.zeros((len(self.sums) + 1, len(i) * (stop - start)))
+        for at, j, sums, overlap in self._common(i, start, stop, half=False):
+            places = at * (stop - start) + (j - start)
+            for layer, values in zip(layers, (*sums, overlap)):
+                layer[places] = values
+        *sums, overlap = layers.reshape(-1, len(i), stop - start)
+        return self._completed(sums, overlap, i[:, None], slice(start, stop))
+
+    def own(self, total: Sum) -> Array:
+        base, alone = self._alone(total, total.side or 0)
+        return np.asarray(total.fold(base, alone))
+
+    def cells(self, i: Array, j: Array, overlap: Array | None) -> Iterator[Cells]:
+        assert overlap is not None
+        if self.rows.background is not None and any(a is None or a.base for a in self.apart):
+            yield from super().cells(i, j, overlap)
+            return
+        x, y = self.queries, self.references
+        either = (x.starts[i + 1] - x.starts[i]) + (y.starts[j + 1] - y.starts[j]) - overlap + 1
+        for at, longest in ragged_pieces(overlap if self.rows.shared else either):
+            found = np.full((2, len(at), longest), np.nan)
+            columns = np.zeros((len(at), longest), np.int32)
+            sparse_loops.merge(
+                *_arrays(x), *_arrays(y), self.background, i[at], j[at], not self.rows.shared, found, columns
+            )
+            weights = self.weights[columns]
+            if not self.rows.shared:  # one last cell stands for all the columns that neither row has
+                rest = self.weights.sum() - np.where(found[0] == found[0], weights, 0).sum(axis=1)
+                found[:, :, -1], weights[:, -1] = 0.0, np.maximum(rest, 0)
+            yield Cells(at, found[0], found[1], self.parameters[columns], weights)
+
+    def _common(self, i: Array, start: int, stop: int, half: bool) -> Iterator[tuple[Array, Array, list[Array], Array]]:
+        """For each pair with cells in common: its place in `i`, its j, its sums over those, and their count."""
+        terms = tuple((s.cell(self.weighted), s.largest, a is not None) for s, a in zip(self.sums, self.apart))
+        kernel = sparse_loops.accumulator(terms)
+        most = starts_of(np.minimum(self.work[i], stop - start).astype(np.int64))
+        running, seen = np.zeros((stop, len(terms) + 1)), np.empty(stop + 1, np.int64)
+        first = 0
+        while first < len(i):
+            last = max(first + 1, int(np.searchsorted(most, most[first] + _BATCH, "right")) - 1)
+            room = int(most[last] - most[first]) + 1
+            where, sums = np.empty((2, room), np.int64), np.empty((len(terms) + 1, room))
+            count = kernel(
+                *_arrays(self.queries), *self.index, self.parameters, self.weights, self.background,
+                i, first, last, start, stop, half, self.work, running, seen, where, sums,
+            )  # fmt: skip
+            if count:
+                yield where[0, :count], where[1, :count], list(sums[:-1, :count]), sums[-1, :count]
+            first = last
+
+    def _completed(self, sums: list[Array], overlap: Array, i: Array, j: Array | slice) -> Totals:
+        whole, doubts = [], []
+        for total, common, apart in zip(self.sums, sums, self.apart):
+            if apart is not None:
+                alone = total.fold(apart.query[i], apart.reference[j])
+                if total.largest:
+                    common = alone
+                    doubts.append((overlap > 0) | (apart.base > 0))
+                elif apart.base:
+                    common = apart.base + (alone + common)
+                else:
+                    common = alone + common
+                    doubts.append(abs(common) < _CANCELLED * abs(alone))
+            whole.append(common)
+        return Totals(whole, overlap, reduce(np.logical_or, doubts) if doubts else None)
+
+    def _apart(self, total: Sum) -> _Apart | None:
+        """None for a term that is 0 unless both rows have the cell."""
+        (base, query), (_, reference) = self._alone(total, 0), self._alone(total, 1)
+        plain = self.rows.background is None and not (base or query.any() or reference.any())
+        return None if plain else _Apart(base, query, reference)
+
+    def _alone(self, total: Sum, side: int) -> tuple[float, Array]:
+        """The sum for two empty rows, and what each row of one side adds to it."""
+        rows, cell = self.references if side else self.queries, total.cell(self.weighted)
+        empty = cell(self.background, self.background, self.parameters, self.weights) + np.zeros(self.width)
+        terms = np.empty(len(rows.cells))
+        uniform = not self.weighted and self.rows.background is None and self.rows.parameters is None
+        for piece in pieces(len(terms), 1):
+            at = 0 if uniform else rows.columns[piece]
+            pair = rows.cells[piece], self.background[at]
+            terms[piece] = cell(*(pair[::-1] if side else pair), self.parameters[at], self.weights[at])
+            terms[piece] -= 0 if total.largest else empty[at]
+        return float(total.along_rows(empty[None])[0]), _row_totals(rows, terms, total.largest)
+
+
+def _arrays(rows: Sparse) -> tuple[Array, Array, Array]:
+    return rows.starts, rows.columns, rows.cells
+
+
+def _row_totals(rows: Sparse, terms: Array, largest: bool = False) -> Array:
+    totals = np.empty(rows.shape[0])
+    sparse_loops.row_totals(rows.starts, terms, largest, totals)
+    return totals
+
+
+def _inverted(rows: Sparse) -> tuple[Array, Array, Array]:
+    """Starts, members and cells of each column, in the narrowest types that lose nothing."""
+    starts = starts_of(np.bincount(rows.columns, minlength=rows.width))
+    members = np.empty(len(rows.cells), np.uint16 if rows.shape[0] <= 2**16 else np.uint32)
+    exact = find_cell(rows, lambda cells: cells.astype(np.float32) != cells) is None
+    cells = np.empty(len(rows.cells), np.float32 if exact else float)
+    sparse_loops.invert(*_arrays(rows), starts[:-1].copy(), members, cells)
+    return starts, members, cells

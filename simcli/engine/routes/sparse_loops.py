@@ -1,0 +1,134 @@
+"""The compiled loops of the sparse route."""
+
+from __future__ import annotations
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from simcli.dataset import Array
+from simcli.engine.sums import Cell
+from simcli.jit import Kernel
+
+SparseTerm = tuple[Cell, bool, bool]  # the term, whether to keep its largest, and whether to correct it
+
+
+@Kernel
+def row_totals(starts: Array, terms: Array, largest: bool, totals: Array) -> None:
+    for row in range(len(totals)):
+        total = 0.0
+        for at in range(starts[row], starts[row + 1]):
+            total = max(total, terms[at]) if largest else total + terms[at]
+        totals[row] = total
+
+
+@Kernel
+def invert(starts: Array, columns: Array, cells: Array, free: Array, members: Array, moved: Array) -> None:
+    for row in range(len(starts) - 1):
+        for at in range(starts[row], starts[row + 1]):
+            place = free[columns[at]]
+            free[columns[at]] = place + 1
+            members[place], moved[place] = row, cells[at]
+
+
+@Kernel
+def merge(
+    x_starts: Array, x_columns: Array, x_cells: Array, y_starts: Array, y_columns: Array, y_cells: Array,
+    background: Array, i: Array, j: Array, union: bool, found: Array, columns: Array,
+) -> None:  # fmt: skip
+    """Write out the cells that both rows of a pair have, or with `union`, that either has."""
+    beyond = len(background)
+    for pair in range(len(i)):
+        a, a_end, b, b_end = x_starts[i[pair]], x_starts[i[pair] + 1], y_starts[j[pair]], y_starts[j[pair] + 1]
+        count = 0
+        while (a < a_end or b < b_end) if union else (a < a_end and b < b_end):
+            in_x = x_columns[a] if a < a_end else beyond
+            in_y = y_columns[b] if b < b_end else beyond
+            column = min(in_x, in_y)
+            if union or in_x == in_y:
+                found[0, pair, count] = x_cells[a] if in_x == column else background[column]
+                found[1, pair, count] = y_cells[b] if in_y == column else background[column]
+                columns[pair, count] = column
+                count += 1
+            a += in_x == column
+            b += in_y == column
+
+
+def _first_from(members: Array, low: int, high: int, wanted: int) -> int:
+    if low == high or members[low] >= wanted:
+        return low
+    if members[high - 1] < wanted:
+        return high
+    size = high - low
+    while size > 1:  # no branch to mispredict
+        step = size // 2
+        low += step * (members[low + step] < wanted)
+        size -= step
+    return low + 1
+
+
+def _adding(terms: tuple[SparseTerm, ...], slot: int) -> Any:
+    """One function that adds a common cell to every sum from `slot` on, and counts it in the last slot."""
+
+    def count(running: Array, at: Any, x: float, y: float, p: float, w: float, b: float) -> None:
+        running[at, slot] += 1.0
+
+    if slot == len(terms):
+        return count
+    (cell, largest, corrected), rest = terms[slot], _adding(terms, slot + 1)
+
+    def add(running: Array, at: Any, x: float, y: float, p: float, w: float, b: float) -> None:
+        term = cell(x, y, p, w)
+        if corrected:
+            term = term - ((cell(x, b, p, w) + cell(b, y, p, w)) - cell(b, b, p, w))
+        total = running[at, slot]
+        running[at, slot] = max(total, term) if largest else total + term
+        rest(running, at, x, y, p, w, b)
+
+    return add
+
+
+@cache
+def accumulator(terms: tuple[SparseTerm, ...]) -> Kernel:
+    add, counter = _adding(terms, 0), len(terms)
+
+    def sparse_sums(
+        starts: Array, columns: Array, cells: Array, index: Array, members: Array, their_cells: Array,
+        parameters: Array, weights: Array, background: Array,
+        queries: Array, first: int, last: int, start: int, stop: int, half: bool, work: Array,
+        running: Array, seen: Array, where: Array, sums: Array,
+    ) -> int:  # fmt: skip
+        """Columns go in ascending order, so each pair's terms are added as the dense loops add them."""
+        found = 0
+        for place in range(first, last):
+            row = queries[place]
+            low = max(start, row + 1) if half else start
+            listed = 4 * work[row] < len(running)  # otherwise looking at every row is quicker than a list
+            count = 0
+            for at in range(starts[row], starts[row + 1]):
+                c, x = columns[at], cells[at]
+                p, w, b = parameters[c], weights[c], background[c]
+                begin = _first_from(members, index[c], index[c + 1], low)
+                end = _first_from(members, begin, index[c + 1], stop)
+                others, ys = members[begin:end], their_cells[begin:end]
+                if listed:
+                    for e in range(len(others)):
+                        seen[count] = others[e]
+                        count += running[others[e], counter] == 0
+                for e in range(len(others)):
+                    add(running, others[e], x, np.float64(ys[e]), p, w, b)
+            if not listed:
+                for j in range(low, stop):
+                    seen[count] = j
+                    count += running[np.uint64(j), counter] != 0
+            for e in range(count):
+                other, out = np.uint64(seen[e]), np.uint64(found + e)
+                where[0, out], where[1, out] = place, other
+                for slot in range(counter + 1):
+                    sums[slot, out] = running[other, slot]
+                    running[other, slot] = 0.0
+            found += count
+        return found
+
+    return Kernel(sparse_sums)

@@ -1,0 +1,51 @@
+"""Exact nearest neighbours, by whichever method is quickest. Every method gives the same lists."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from simcli.dataset import Array
+from simcli.engine.prepare import Prepared
+from simcli.engine.scorer import Scorer
+from simcli.engine.search.exhaustive import exhaustive
+from simcli.engine.search.goal import Goal
+from simcli.engine.search.ranking import Found
+from simcli.engine.workers import Workers
+
+SCREEN_FROM = 2**22  # pairs
+_TREE_COLUMNS = 8
+
+
+def search(
+    rows: Prepared,
+    workers: Workers,
+    k: int | None,
+    threshold: float | None = None,
+    queries: Array | None = None,
+    need: Array | int = 0,
+) -> Iterator[Found]:
+    """The lists of `queries` (distinct; all by default), band by band. `need` is the least overlap."""
+    count, references = rows.queries.shape[0], rows.references.shape[0]
+    queries = np.arange(count) if queries is None else queries
+    need = np.maximum(np.broadcast_to(need, count), float(rows.metric.similarity))
+    scorer = Scorer(rows, int(need[queries].min()))
+    goal = Goal(scorer, min(k or references, references), threshold, need)
+
+    metric, width = rows.metric, rows.references.shape[1]
+    plain = isinstance(rows.references, np.ndarray) and not (rows.shared or scorer.extreme or rows.shrink)
+    many = rows.compiled and len(queries) >= 64 and len(queries) * references >= SCREEN_FROM
+    if plain and many and (threshold is not None or goal.k <= references // 32):
+        from simcli.engine.search.screened import screened
+
+        if metric.monotone and not metric.fragile and width <= _TREE_COLUMNS and references >= 16 << width:
+            from simcli.engine.search.tree import Tree
+
+            return screened(goal, partial(Tree, scorer), queries, workers)
+        if metric.proxy and rows.weights is None:
+            from simcli.engine.search.products import Products
+
+            return screened(goal, partial(Products, scorer), queries, workers)
+    return exhaustive(goal, queries, workers)

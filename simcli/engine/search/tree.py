@@ -1,0 +1,166 @@
+"""A screen for few columns: a k-d tree that prunes by the metric's own term, taken to a box's nearest point."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from functools import cache, partial
+
+import numpy as np
+
+from simcli.dataset import Array
+from simcli.engine.bands import split
+from simcli.engine.routes.dense import Adder, adding
+from simcli.engine.scorer import Scorer
+from simcli.engine.search.screened import Candidates, Judged
+from simcli.engine.workers import Workers, checkpoint
+from simcli.jit import Kernel
+
+_LEAF = 24  # rows, at most
+_BAND_CANDIDATES = 2**18
+_JUDGED = 2**15  # candidates at a time, which then stay in the cache
+
+
+class Tree:
+    """Node 1 is the root, and node n's halves are 2n and 2n + 1. Each node is a run of `points`."""
+
+    def __init__(self, scorer: Scorer, kept: Array | None) -> None:
+        route, total = scorer.route, scorer.sums[0]
+        self.spare = 1
+        self.queries, self.itself = route.queries, scorer.rows.itself
+        self.columns = route.parameters, route.weights
+        self.adder: Adder = total.cell(route.weighted), total.largest, False
+        self.points = np.array(route.references if kept is None else route.references[kept], float)
+        self.members = np.arange(len(self.points)) if kept is None else kept.copy()
+        nodes = 2 << max(0, -(-len(self.points) // _LEAF) - 1).bit_length()
+        self.runs = np.zeros((nodes, 3), np.int64)  # start, stop, and the column that splits it
+        self.boxes = np.empty((nodes, 2, route.width))
+        self.runs[1, 1] = len(self.points)
+        for level in range(nodes.bit_length() - 1):
+            _grow(self.points, self.members, self.runs, self.boxes, route.weights, 1 << level, 2 << level)
+
+    def run(
+        self, rows: Array, width: int, workers: Workers, symmetric: bool, then: Callable[[Candidates], Judged]
+    ) -> Iterator[Judged]:
+        size = min(_BAND_CANDIDATES, workers.band_memory // 128) // width
+        bands = split(rows, min(size, -(-len(rows) // (2 * workers.jobs))))
+        return (judged for parts in workers.map(partial(self._band, width, then), bands) for judged in parts)
+
+    def _band(self, width: int, then: Callable[[Candidates], Judged], band: Array) -> list[Judged]:
+        queries = np.asarray(self.queries[band], float)
+        own = band if self.itself else np.full(len(band), -1)
+        leaves = np.empty(len(band), np.int64)
+        _descend(queries, self.runs, self.boxes, leaves)
+        sums, neighbor = np.full((len(band), width), np.inf), np.full((len(band), width), -1)
+        # Queries that are near each other find the same nodes in the cache.
+        for visits in split(leaves.argsort(), 1024):
+            checkpoint()
+            _finder(self.adder, queries.shape[1])(
+                queries, visits, own, self.points, self.members, self.runs, self.boxes, *self.columns,
+                np.empty(128, np.int64), sums, neighbor,
+            )  # fmt: skip
+        # The sums are exact, so nothing left out is nearer than any candidate.
+        return [
+            then(Candidates(band[at], neighbor[at], np.ones((1, 1), bool)))
+            for at in (slice(part[0], part[-1] + 1) for part in split(np.arange(len(band)), _JUDGED // width))
+        ]
+
+
+@Kernel
+def _grow(points: Array, members: Array, runs: Array, boxes: Array, weights: Array, first: int, last: int) -> None:
+    """Measure the boxes of one level, and split each at the median of its widest column."""
+    for node in range(first, last):
+        start, stop, widest, most = runs[node, 0], runs[node, 1], 0, -1.0
+        part = points[start:stop]
+        for c in range(points.shape[1]):
+            low, high = np.inf, -np.inf
+            for i in range(len(part)):
+                low, high = min(low, part[i, c]), max(high, part[i, c])
+            boxes[node, 0, c], boxes[node, 1, c] = low, high
+            if (high - low) * weights[c] > most:
+                widest, most = c, (high - low) * weights[c]
+        if 2 * node < len(runs):
+            middle = (start + stop) // 2
+            _select(part, members[start:stop], widest, middle - start)
+            runs[node, 2] = widest
+            runs[2 * node, 0], runs[2 * node, 1], runs[2 * node + 1, 0], runs[2 * node + 1, 1] = start, middle, middle, stop
+
+
+def _select(points: Array, members: Array, column: int, middle: int) -> None:
+    """Hoare's selection, with pseudo-random pivots so that no order of the rows is slow."""
+    low, high, seed = 0, len(points) - 1, 1
+    while low < high:
+        seed = seed * 48271 % 2147483647
+        pivot, a, b = points[low + seed % (high - low + 1), column], low, high
+        while a <= b:
+            while points[np.uint64(a), column] < pivot:
+                a += 1
+            while points[np.uint64(b), column] > pivot:
+                b -= 1
+            if a <= b:
+                left, right = points[np.uint64(a)], points[np.uint64(b)]
+                for c in range(len(left)):
+                    left[c], right[c] = right[c], left[c]
+                members[a], members[b] = members[b], members[a]
+                a, b = a + 1, b - 1
+        low, high = (a if b < middle else low), (b if middle < a else high)
+
+
+def _nearer_half(x: Array, node: int, runs: Array, boxes: Array) -> int:
+    column = np.uint64(runs[np.uint64(node), 2])
+    return 2 * node + int(x[column] > boxes[np.uint64(2 * node), 1, column])
+
+
+@Kernel
+def _descend(queries: Array, runs: Array, boxes: Array, leaves: Array) -> None:
+    for i in range(len(queries)):
+        node = 1
+        while 2 * node < len(runs):
+            node = _nearer_half(queries[i], node, runs, boxes)
+        leaves[i] = node
+
+
+def _keep(sums: Array, neighbor: Array, total: float, member: int) -> None:
+    """Replace the top of a heap whose largest sum is on top."""
+    at = 0
+    while 2 * at + 1 < len(sums):
+        child = 2 * at + 1
+        child += child + 1 < len(sums) and sums[np.uint64(child + 1)] > sums[np.uint64(child)]
+        if sums[np.uint64(child)] <= total:
+            break
+        sums[np.uint64(at)], neighbor[np.uint64(at)] = sums[np.uint64(child)], neighbor[np.uint64(child)]
+        at = child
+    sums[np.uint64(at)], neighbor[np.uint64(at)] = total, member
+
+
+@cache
+def _finder(adder: Adder, width: int) -> Kernel:
+    add = adding(adder)
+
+    def tree_search(
+        queries: Array, visits: Array, own: Array, points: Array, members: Array, runs: Array, boxes: Array,
+        p: Array, w: Array, stack: Array, sums: Array, neighbor: Array,
+    ) -> None:  # fmt: skip
+        for visit in range(len(visits)):
+            i = visits[visit]
+            x, best, found = queries[i], sums[i], neighbor[i]
+            stack[0], depth = 1, 1
+            while depth:
+                depth -= 1
+                node, bound = stack[np.uint64(depth)], 0.0
+                box = boxes[np.uint64(node)]
+                for c in range(width):
+                    bound = add(bound, x[c], min(max(x[c], box[0, c]), box[1, c]), p[c], w[c])
+                if bound >= best[0]:
+                    continue
+                while 2 * node < len(runs):
+                    node = _nearer_half(x, node, runs, boxes)
+                    stack[np.uint64(depth)] = node ^ 1
+                    depth += 1
+                for at in range(runs[node, 0], runs[node, 1]):
+                    y, total = points[np.uint64(at)], 0.0
+                    for c in range(width):
+                        total = add(total, x[c], y[c], p[c], w[c])
+                    if total < best[0] and members[at] != own[i]:
+                        _keep(best, found, total, members[at])
+
+    return Kernel(tree_search)

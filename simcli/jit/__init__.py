@@ -1,0 +1,56 @@
+"""Plain Python loops as machine code that releases the GIL.
+
+numba compiles a loop once. Its object code is kept on disk and later runs only link it, since
+importing numba and waking its own cache takes ten times as long.
+"""
+
+from __future__ import annotations
+
+import ctypes
+import struct
+import threading
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+Signature = tuple[tuple[str, int], ...]  # each argument's dtype and dimensions; 0 for a number
+
+_LINKING = threading.Lock()
+_Entry = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_char_p)
+
+
+class CompileError(Exception):
+    """numba cannot compile a function that the loop calls."""
+
+
+class Kernel:
+    """A loop over contiguous arrays and numbers. It allocates nothing, and returns an integer or nothing."""
+
+    def __init__(self, loop: Callable[..., int | None]) -> None:
+        self.loop = loop
+        self.entries: dict[Signature, Callable[[bytes], int]] = {}
+
+    def __call__(self, *arguments: Any) -> int:
+        signature, layout, words = [], "", []
+        for argument in arguments:
+            if isinstance(argument, np.ndarray):
+                assert argument.flags.c_contiguous
+                signature.append((argument.dtype.name, argument.ndim))
+                layout += "Q" * (1 + argument.ndim)
+                words += [argument.ctypes.data, *argument.shape]
+            else:
+                real = isinstance(argument, float)
+                signature.append(("float64" if real else "int64", 0))
+                layout += "d" if real else "q"
+                words.append(argument)
+        return self._entry(tuple(signature))(struct.pack(layout, *words))
+
+    def _entry(self, signature: Signature) -> Callable[[bytes], int]:
+        if signature not in self.entries:
+            with _LINKING:
+                from simcli.jit.cache import address_of
+
+                if signature not in self.entries:
+                    self.entries[signature] = _Entry(address_of(self.loop, signature))
+        return self.entries[signature]

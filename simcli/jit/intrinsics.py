@@ -1,0 +1,91 @@
+"""The operations of `simcli.jit.lanes` as portable LLVM vectors, which each processor does in its own way."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.extending import lower_builtin, models, register_model, type_callable
+
+from simcli.jit import lanes
+from simcli.jit.lanes import LANES
+
+_WORD = ir.IntType(32)
+_VECTOR = ir.VectorType(_WORD, LANES)
+
+
+class _LanesType(types.Type):  # type: ignore[misc]
+    pass
+
+
+_LANES = _LanesType("lanes")
+register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
+
+
+def _implements(function: Callable[..., Any], result: Any, *arguments: Any) -> Callable[[Any], None]:
+    def register(generate: Any) -> None:
+        typers = [lambda a: result, lambda a, b: result, lambda a, b, c: result]
+        type_callable(function)(lambda context: typers[len(arguments) - 1])
+
+        @lower_builtin(function, *arguments)  # type: ignore[untyped-decorator]
+        def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            unwrapped = [
+                context.make_array(kind)(context, builder, value).data if isinstance(kind, types.Array) else value
+                for kind, value in zip(signature.args, values)
+            ]
+            made = generate(builder, *unwrapped)
+            return context.get_dummy_value() if result is types.none else made
+
+    return register
+
+
+def _address(builder: Any, data: Any, at: Any) -> Any:
+    return builder.bitcast(builder.gep(data, [at]), _VECTOR.as_pointer())
+
+
+def _pick(builder: Any, vector: Any, places: Any) -> Any:
+    return builder.shuffle_vector(vector, vector, _VECTOR(list(places)))
+
+
+@_implements(lanes.load, _LANES, types.Array, types.Integer)
+def _load(builder: Any, data: Any, at: Any) -> Any:
+    return builder.load(_address(builder, data, at), align=4)
+
+
+@_implements(lanes.store, types.none, types.Array, types.Integer, _LanesType)
+def _store(builder: Any, data: Any, at: Any, vector: Any) -> None:
+    builder.store(vector, _address(builder, data, at), align=4)
+
+
+@_implements(lanes.spread, _LANES, types.Integer)
+def _spread(builder: Any, number: Any) -> Any:
+    return _pick(builder, builder.insert_element(_VECTOR(None), builder.trunc(number, _WORD), _WORD(0)), [0] * LANES)
+
+
+@_implements(lanes.add_products, _LANES, _LanesType, _LanesType, _LanesType)
+def _add_products(builder: Any, total: Any, a: Any, b: Any) -> Any:
+    halves, widened = (ir.VectorType(ir.IntType(bits), 2 * LANES) for bits in (16, 32))
+    products = builder.mul(*(builder.sext(builder.bitcast(side, halves), widened) for side in (a, b)))
+    pairs = builder.add(*(_pick(builder, products, range(first, 2 * LANES, 2)) for first in (0, 1)))
+    # Without the fence, LLVM reorders the additions and no longer sees its multiply-and-add instruction.
+    floats = ir.VectorType(ir.FloatType(), LANES)
+    fence = builder.module.declare_intrinsic(f"llvm.arithmetic.fence.v{LANES}f32", (), ir.FunctionType(floats, [floats]))
+    return builder.add(total, builder.bitcast(builder.call(fence, [builder.bitcast(pairs, floats)]), _VECTOR))
+
+
+@_implements(lanes.square_distance, _LANES, _LanesType, _LanesType, _LanesType)
+def _square_distance(builder: Any, xx: Any, yy: Any, xy: Any) -> Any:
+    return builder.sub(builder.add(xx, yy), builder.add(xy, xy))
+
+
+@_implements(lanes.within, types.int64, _LanesType, _LanesType, _LanesType)
+def _within(builder: Any, vector: Any, a: Any, b: Any) -> Any:
+    passed = builder.icmp_signed("<=", vector, builder.select(builder.icmp_signed(">", a, b), a, b))
+    return builder.zext(builder.bitcast(passed, ir.IntType(LANES)), ir.IntType(64))
+
+
+@_implements(lanes.popcount, types.int64, types.uint64)
+def _popcount(builder: Any, word: Any) -> Any:
+    return builder.ctpop(word)

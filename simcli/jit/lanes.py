@@ -1,0 +1,43 @@
+"""Operations on sixteen 32-bit integers at once, for the one loop that LLVM does not vectorise unaided.
+
+These NumPy versions say what each means. `simcli.jit.intrinsics` gives a kernel the same in vector
+instructions.
+"""
+
+from typing import Any
+
+import numpy as np
+
+LANES = 16
+
+
+def load(array: Any, at: int) -> Any:
+    return array[at : at + LANES].copy()
+
+
+def store(array: Any, at: int, lanes: Any) -> None:
+    array[at : at + LANES] = lanes
+
+
+def spread(number: Any) -> Any:
+    return np.full(LANES, number, np.int32)
+
+
+def add_products(total: Any, a: Any, b: Any) -> Any:
+    """Each lane of a and b holds two 16-bit integers; their two products are added to the total's lane."""
+    products = a.view(np.int16).astype(np.int32) * b.view(np.int16)
+    return total + products[::2] + products[1::2]
+
+
+def square_distance(xx: Any, yy: Any, xy: Any) -> Any:
+    return xx + yy - xy - xy
+
+
+def within(lanes: Any, a: Any, b: Any) -> Any:
+    """A number with a bit set for each lane that is at most a's or b's."""
+    return int(((lanes <= np.maximum(a, b)) << np.arange(LANES)).sum())
+
+
+def popcount(word: Any) -> Any:
+    """The number of bits that are set in a 64-bit word."""
+    return np.bitwise_count(word)

@@ -1,0 +1,80 @@
+"""The catalogue. Help, completion, the docs' table and the property tests all read it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+from simcli.errors import SimcliError, suggest
+from simcli.metrics import distances, distributions, fitted, sets, similarities
+from simcli.metrics.record import Largest, Metric
+
+__all__ = ["CATALOGUE", "FAMILIES", "Largest", "Metric", "parameters_of", "resolve"]
+
+Entry = Metric | Callable[..., Metric]  # a metric with parameters is a function of them
+
+FAMILIES: dict[str, tuple[Entry, ...]] = {
+    "Similarities": similarities.ENTRIES,
+    "Similarities of sets": sets.ENTRIES,
+    "Distances": distances.ENTRIES,
+    "Distances fitted to the data": fitted.ENTRIES,
+    "Distances between distributions": distributions.ENTRIES,
+}
+
+_BUILT = [(entry, entry() if callable(entry) else entry) for family in FAMILIES.values() for entry in family]
+CATALOGUE = {metric.name: metric for _, metric in _BUILT}
+_ENTRIES = {name: entry for entry, metric in _BUILT for name in (metric.name, *metric.aliases)}
+
+
+def resolve(wanted: str | Metric | Iterable[str | Metric]) -> list[Metric]:
+    """The metrics for specs such as `cosine,minkowski:p=3` or `mine.py:name`, each once."""
+    found: list[Metric] = []
+    for item in [wanted] if isinstance(wanted, str | Metric) else wanted:
+        found += [item] if isinstance(item, Metric) else [_one(spec.strip()) for spec in item.split(",")]
+    named: dict[str, Metric] = {}
+    for metric in found:
+        earlier = named.setdefault(metric.name, metric)
+        if earlier.formula != metric.formula or (not metric.formula and earlier != metric):
+            raise SimcliError(f"Two different metrics are called {metric.name!r}. Give each its own name.")
+    return list(named.values())
+
+
+def parameters_of(entry: Entry | str) -> dict[str, float]:
+    """The parameters' names and defaults."""
+    from inspect import signature
+
+    entry = _ENTRIES.get(entry, CATALOGUE["dot"]) if isinstance(entry, str) else entry
+    return {p.name: p.default for p in signature(entry).parameters.values()} if callable(entry) else {}
+
+
+def _one(spec: str) -> Metric:
+    path, is_file, rest = spec.rpartition(".py:")
+    name, *settings = rest.split(":")
+    if not is_file:
+        if spec.endswith(".py"):
+            raise SimcliError(f"Name the metric within the file, as in {spec}:NAME.")
+        name = name.casefold()
+        if name not in _ENTRIES:
+            raise SimcliError(f"No metric is called {name!r}.{suggest(name, _ENTRIES)} See: simcli metrics")
+        return _configured(_ENTRIES[name], name, settings)
+
+    from simcli.metrics import custom
+
+    with custom.blamed(spec):
+        return custom.checked(_configured(custom.load(f"{path}.py", name), name, settings))
+
+
+def _configured(entry: Entry, name: str, settings: list[str]) -> Metric:
+    known, values = parameters_of(entry) if settings else {}, {}
+    for setting in settings:
+        key, _, number = setting.casefold().partition("=")
+        if key not in known:
+            takes = f"It takes {' and '.join(known)}." if known else "It takes none."
+            raise SimcliError(f"{name} has no parameter {key!r}. {takes}")
+        try:
+            values[key] = float(number)
+        except ValueError:
+            raise SimcliError(f"{name}'s {key} must be a number, as in {name}:{key}={known[key]}.") from None
+    metric = entry(**values) if callable(entry) else entry
+    name = name if metric.name == Metric.name else metric.name
+    return replace(metric, name=name + "".join(f":{key}={value:.15g}" for key, value in values.items()))

@@ -1,0 +1,55 @@
+"""Distances fitted to the data."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from simcli.errors import SimcliError
+from simcli.metrics.distances import distance, euclidean
+from simcli.metrics.record import Metric
+from simcli.metrics.terms import count
+from simcli.metrics.whitening import whitening
+
+mahalanobis = replace(
+    euclidean,
+    name="mahalanobis",
+    embed=whitening,
+    unit_free=True,
+    gaps="mean",
+    formula="√((x − y)ᵀ S⁻¹ (x − y)); S is the reference rows' covariance",
+    use="Correlated measurements in different units.",
+    avoid="Many columns of noise, which it inflates, or few rows for the columns.",
+    scipy="mahalanobis",
+)
+
+
+def mahalanobis_pooled(shrink: float = 0.0) -> Metric:
+    if not 0 <= shrink <= 1:
+        raise SimcliError("mahalanobis-pooled's shrink must be from 0 to 1, as in mahalanobis-pooled:shrink=0.2.")
+    return replace(
+        mahalanobis,
+        name="mahalanobis-pooled",
+        embed=lambda reference: whitening(reference, pooled=True, shrink=shrink),
+        needs_label=True,
+        formula="mahalanobis with the covariance within classes; its correlations are times 1 − shrink",
+        use="Classifying measurements: it discounts whatever varies within a class.",
+        avoid="Classes of very different shapes.",
+        scipy="",
+    )
+
+
+gower = distance(
+    name="gower",
+    # Categories have whole codes, so a cap of 1 makes any two of them equally far apart.
+    columnwise=lambda c: c.scaling(c.low, c.high - c.low, np.where(c.categorical, 1.0, np.inf)),
+    sums=(lambda x, y, cap: np.minimum(abs(x - y), cap), count),
+    finish=np.divide,
+    unit_free=True,
+    accepts="categories",
+    skips_gaps=True,
+    formula="the mean of |x − y| / range, or 0 or 1 for a category; at most 1 within the reference's ranges",
+    use="Numbers mixed with categories, and gaps.",
+    avoid="Outliers, which stretch a column's range and mute it.",
+)
+
+ENTRIES = (mahalanobis, mahalanobis_pooled, gower)
