@@ -67,29 +67,38 @@ def starts_of(lengths: Array) -> Array:
 def first_copies(rows: Array) -> Array:
     """For each dense row, the position of the first row with the same cells."""
     cells = np.ascontiguousarray(rows + 0)  # adding 0 turns -0.0 into 0.0
-    whole = cells.view(f"V{cells.itemsize * cells.shape[1]}")[:, 0]
+    whole = (cells if cells.shape[1] == 1 else cells.view(f"V{cells.itemsize * cells.shape[1]}"))[:, 0]
     _, first, copy_of = np.unique(whole, return_index=True, return_inverse=True)
     return first[copy_of]
 
 
-class Numbered(Sequence[str]):
-    """The names "1", "2", … without a million strings."""
+class Picked(Sequence[str]):
+    """Some of a sequence's names, made only when they are asked for."""
 
-    def __init__(self, count: int) -> None:
-        self.numbers = range(1, count + 1)
+    def __init__(self, names: Sequence[object], places: Sequence[int] | Array) -> None:
+        self.names, self.places = names, places
 
     def __len__(self) -> int:
-        return len(self.numbers)
+        return len(self.places)
 
     def __iter__(self) -> Iterator[str]:
-        return map(str, self.numbers)
+        return (str(self.names[place]) for place in self.places)
 
     @overload
     def __getitem__(self, at: int) -> str: ...
     @overload
     def __getitem__(self, at: slice) -> list[str]: ...
     def __getitem__(self, at: int | slice) -> str | list[str]:
-        return list(map(str, self.numbers[at])) if isinstance(at, slice) else str(self.numbers[at])
+        if isinstance(at, slice):
+            return list(Picked(self.names, self.places[at]))
+        return str(self.names[self.places[at]])
+
+
+class Numbered(Picked):
+    """The names "1", "2", … without a million strings."""
+
+    def __init__(self, count: int) -> None:
+        super().__init__(range(1, count + 1), range(count))
 
 
 @dataclass(frozen=True)
@@ -122,7 +131,7 @@ class Dataset:
         """These rows, in this order."""
         return replace(
             self,
-            ids=[self.ids[row] for row in rows.tolist()],
+            ids=Picked(self.ids, rows),
             values=self.values[rows],
             label=self.label and self.label[rows],
             groups=self.groups and self.groups[rows],

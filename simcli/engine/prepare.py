@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -63,9 +63,20 @@ class Prepared:
     def itself(self) -> bool:
         return self.queries is self.references
 
+    def among(self, queries: Array, references: Array) -> Prepared:
+        """Only these rows, as they were prepared among all."""
+        filled = self.filled and (self.filled[0][queries], self.filled[1][references])
+        return replace(self, queries=self.queries[queries], references=self.references[references], filled=filled)
+
 
 def takes_scaling(metric: Metric) -> bool:
     return metric.accepts not in ("sets", "coordinates")
+
+
+def is_fitted(metric: Metric, recipe: Recipe, data: Dataset) -> bool:
+    """Whether a pair's score depends on the other reference rows."""
+    learns = takes_scaling(metric) and (recipe.scale != "none" or metric.columnwise or metric.embed)
+    return bool(learns or (has_gaps(data.values) and recipe.gap_rule(metric, data) == "mean"))
 
 
 @np.errstate(all="ignore")

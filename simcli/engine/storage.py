@@ -9,6 +9,7 @@ import numpy as np
 from simcli.dataset import Array, Bits, Sparse, Values, starts_of
 
 CACHE_CELLS = 2**16  # NumPy is quickest on pieces that stay in the cache
+_ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
 def pieces(rows: int, width: int) -> Iterator[slice]:
@@ -59,6 +60,22 @@ def find_cell(values: Values, test: Callable[[Array], Array]) -> tuple[int, int,
 def is_binary(values: Values) -> bool:
     """Every cell is 0, 1 or a gap."""
     return find_cell(values, lambda cells: (cells != 0) & (cells != 1) & (cells == cells)) is None
+
+
+def row_signatures(values: Values) -> Array:
+    """A 64-bit hash of each row, as a column: equal rows get equal ones."""
+
+    def mixed(cells: Array, columns: Array) -> Array:
+        bits = cells if cells.dtype == np.uint64 else (cells.astype(float) + 0.0).view(np.uint64)
+        bits = (bits ^ (bits >> np.uint64(32)) ^ (columns.astype(np.uint64) + np.uint64(1)) * _ODD) * _ODD
+        return np.asarray((bits ^ (bits >> np.uint64(29))) * _ODD)
+
+    if isinstance(values, Sparse):
+        running = np.append(np.uint64(0), np.cumsum(mixed(values.cells, values.columns)))
+        return np.asarray(np.diff(running[values.starts]))[:, None]
+    rows = values.words if isinstance(values, Bits) else values
+    columns = np.arange(rows.shape[1])
+    return np.vstack([mixed(rows[piece], columns).sum(axis=1, keepdims=True) for piece in pieces(*rows.shape)])
 
 
 def to_dense(values: Values, background: Array | None = None) -> Array:

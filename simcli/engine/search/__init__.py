@@ -12,7 +12,7 @@ from simcli.engine.prepare import Prepared
 from simcli.engine.scorer import Scorer
 from simcli.engine.search.exhaustive import exhaustive
 from simcli.engine.search.goal import Goal
-from simcli.engine.search.ranking import Found
+from simcli.engine.search.ranking import Found, sign_of
 from simcli.engine.workers import Workers
 
 SCREEN_FROM = 2**22  # pairs
@@ -32,6 +32,7 @@ def search(
     queries = np.arange(count) if queries is None else queries
     need = np.maximum(np.broadcast_to(need, count), float(rows.metric.similarity))
     scorer = Scorer(rows, int(need[queries].min()))
+    threshold = None if threshold == sign_of(rows.metric) * np.inf else threshold
     goal = Goal(scorer, min(k or references, references), threshold, need)
 
     metric, width = rows.metric, rows.references.shape[1]

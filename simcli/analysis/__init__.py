@@ -1,0 +1,1 @@
+"""The questions that simcli answers. Nothing here prints."""

@@ -1,0 +1,203 @@
+"""What the analyses find, as plain records. Large results are streams, computed as they are read."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from simcli.dataset import Array
+
+
+class Measure(NamedTuple):
+    """A metric as its scores are shown, after `--as`."""
+
+    name: str
+    similarity: bool
+    symmetric: bool
+
+
+class Pairs(NamedTuple):
+    a: Array
+    b: Array
+    scores: list[Array]  # for each metric
+
+
+@dataclass(frozen=True)
+class Matrices:
+    """The functions take a metric's place in `measures`, and rows and columns by their places."""
+
+    measures: list[Measure]
+    rows: Sequence[str]
+    columns: Sequence[str]
+    square: bool  # the rows are the columns
+    bands: Callable[[int], Iterator[Array]]
+    block: Callable[[int, Array, Array], Array]
+    pairs: Callable[[], Iterator[Pairs]]
+    closest: Callable[[int, int], Pairs]  # so many of the closest pairs
+    ordering: Callable[[], Ordering] | None  # when cosine and Tanimoto are both here
+
+
+class Lists(NamedTuple):
+    """A band of neighbours, a row for each."""
+
+    metric: int
+    query: Array
+    rank: Array  # from 0
+    neighbor: Array
+    score: Array
+    overlap: Array | None
+
+
+@dataclass(frozen=True)
+class Neighbors:
+    measures: list[Measure]
+    queries: Sequence[str]
+    references: Sequence[str]
+    asked: int
+    gaps: bool
+    lists: Callable[[], Iterator[Lists]]
+
+
+@dataclass(frozen=True)
+class Violation:
+    a: str
+    b: str
+    lower: float
+    upper: float
+
+
+@dataclass(frozen=True)
+class Ordering:
+    """Is `lower` ≤ `upper` for every pair, and do they rank alike? A difference is upper - lower."""
+
+    lower: str
+    upper: str
+    holds: bool
+    pairs: int
+    violations: int
+    undefined: int
+    min_difference: float
+    mean_difference: float
+    max_difference: float
+    reason: str | None
+    worst: list[Violation]
+    rank_correlation: float = np.nan
+    sampled_pairs: int = 0
+    k: int = 0
+    top_k_overlap: float = np.nan
+    nearest_differs: int = 0
+    rows: int = 0
+    nearest: list[tuple[str, str, str]] = field(default_factory=list)  # a row, and its nearest under each
+    sample: tuple[Array, Array] | None = None  # the two scores of `sampled_pairs` pairs
+
+
+@dataclass(frozen=True)
+class OrderCheck:
+    results: list[Ordering]
+    matrices: Matrices
+    allows: Callable[[Array, Array], Array]  # whether lower ≤ upper, given rounding
+
+    @property
+    def holds(self) -> bool:
+        return all(result.holds for result in self.results)
+
+
+@dataclass(frozen=True)
+class Invariance:
+    metric: str
+    invariant: bool
+    pairs: int
+    scores_changed: int
+    largest_change: float  # as a share of the larger score, or of 1 for a bounded similarity
+    rows: int
+    nearest_changed: int
+
+
+@dataclass(frozen=True)
+class ScaleCheck:
+    results: list[Invariance]
+    factors: tuple[float, float]  # the least and the greatest
+
+    @property
+    def holds(self) -> bool:
+        return all(result.invariant for result in self.results)
+
+
+class Rates(NamedTuple):
+    precision: float
+    recall: float
+    f1: float
+    support: int
+
+
+@dataclass(frozen=True)
+class Grades:
+    correct: int
+    total: int
+    low: float  # a 95% interval for the accuracy
+    high: float
+    classes: dict[str, Rates]
+    macro: Rates
+    weighted: Rates
+    confusion: Array  # rows are actual and columns predicted, in the order of `classes`
+
+    @property
+    def accuracy(self) -> float:
+        return self.correct / self.total
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """One setting's answer for each test row. -1 stands for no class and no neighbour."""
+
+    metric: str
+    scale: str
+    k: int
+    predicted: Array
+    nearest: Array
+    score: Array
+    grades: Grades | None  # None for rows without labels
+    p_against_best: float = np.nan  # exact McNemar, corrected for the number of settings
+
+
+@dataclass(frozen=True)
+class Classification:
+    label: str
+    features: Sequence[str]
+    classes: Sequence[str]
+    split: str  # in words
+    ids: Sequence[str]  # of the test rows
+    references: Sequence[str]
+    actual: Array
+    baseline: float  # always guessing the training rows' commonest class
+    results: list[Predictions]
+
+
+@dataclass(frozen=True)
+class Standing:
+    """One setting's place on a leaderboard."""
+
+    metric: str
+    scale: str
+    k: int
+    score: float
+    low: float  # a 95% interval
+    high: float
+    tied_with_best: bool
+    more: Mapping[str, Any]  # further columns, with the same keys throughout a leaderboard
+
+
+@dataclass(frozen=True)
+class Comparison:
+    measure: str
+    higher_is_better: bool
+    method: str  # how the scores were measured, in words
+    baseline_name: str
+    baseline: float
+    estimate: float  # what the winner should score on new data, corrected for having been chosen
+    options: list[str]  # the subcommand that uses the winner, then its options, without the file
+    results: list[Standing]  # best first
+    command: str = ""  # the whole command line
