@@ -5,12 +5,10 @@ The words define its meaning. Each kind of storage adds only a quicker way to th
 
 from __future__ import annotations
 
-import copy
 import math
-import os
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Generic, NamedTuple, Self, TypeVar
 
 import numpy as np
@@ -53,7 +51,7 @@ class Words(NamedTuple):
 
 
 def tidy(text: str) -> str:
-    text = text.strip()
+    text = text.strip().rstrip("\0")
     return text if text.isascii() else unicodedata.normalize("NFC", text)
 
 
@@ -87,10 +85,12 @@ class Column:
             return self.words.levels[int(self.words.codes[row])]
         return self[row : row + 1].words.levels[0]
 
+    def is_blank(self) -> bool:
+        return not (any(self[:20].words.levels) or any(self.words.levels))
+
     def named(self, name: str) -> Self:
-        renamed = copy.copy(self)
-        renamed.name = name
-        return renamed
+        self.name = name
+        return self
 
     def _written(self) -> Words:
         if self._types == {str}:
@@ -156,7 +156,10 @@ class Column:
         numeric = ~np.isnan(self.numbers)
         numbers, words = int(numeric.sum()), int(self.wordy.sum())
         spellings = [levels[code] for code in np.flatnonzero(np.bincount(codes[self.wordy]))[:_GLANCE]]
-        if sum(map(_resembles_number, spellings)) >= 0.9 * len(spellings):
+        # 1,5 under the other decimal mark is a number, and so is 12 kg, unless it is one of a few sizes.
+        sizes = len(spellings) <= min(10, words / 2)
+        bare = spellings if sizes else [re.sub(r"(?<=\d) [^\d\s]{1,4}$", "", word) for word in spellings]
+        if sum(map(is_number, bare)) >= 0.9 * len(spellings):
             return False
         if not numbers:
             return True
@@ -210,18 +213,3 @@ class ArrayColumn(Column):
 
 def _whole(numbers: Array) -> bool:
     return not (numbers != np.floor(numbers))[~np.isnan(numbers)].any()
-
-
-def _resembles_number(word: str) -> bool:
-    """Such as 1,5 under the other decimal mark, or 12 kg."""
-    return is_number(re.sub(r"(?<=\d) [^\d\s]{1,4}$", "", word))
-
-
-def in_parallel(jobs: Iterable[Callable[[], object]], rows: int) -> None:
-    """Run jobs that each fill a column's lazy view, on every core if the columns are long."""
-    if rows < 20 * _GLANCE:
-        return
-    from concurrent.futures import ThreadPoolExecutor
-
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        list(pool.map(lambda job: job(), jobs))

@@ -5,8 +5,9 @@ from __future__ import annotations
 import gc
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from importlib import import_module
 from typing import Any
 
@@ -50,24 +51,34 @@ def _check(options: ReadOptions) -> None:
         raise SimcliError("--skip-rows cannot be negative.")
 
 
-def read_content(source: Any, options: ReadOptions) -> tuple[str, Table | Dataset]:
-    """The name of the format, and what it holds."""
+def read_content(
+    source: Any, options: ReadOptions, has_header: Callable[[Table], bool] | None = None
+) -> tuple[str, Table | Dataset]:
+    """The name of the format, and what it holds. `has_header` may overrule the guess about a header."""
+    name, content = _parse(source, options)
+    if isinstance(content, Dataset):
+        return name, content
+    if has_header and options.header is None and has_header(content) != content.named:
+        return read_content(source, replace(options, header=not content.named))
+    if not len(content):
+        hint = " If its first line is data and no header, use --no-header." * content.named
+        raise SimcliError(f"{content.source} has no rows of values.{hint}")
+    return name, without_totals(content)
+
+
+def _parse(source: Any, options: ReadOptions) -> tuple[str, Table | Dataset]:
     if isinstance(source, Dataset):
         return "dataset", source
-    if isinstance(source, Source):
-        name = options.format or _detect(source)
-        module, function = REGISTRY[name].function.split(".")
-        content = getattr(import_module(f"simcli.read.formats.{module}"), function)(source, options)
-    else:
+    if not isinstance(source, Source):
         from simcli.read.objects import read_memory
 
-        name, content = read_memory(source, options)
-    if not len(content if isinstance(content, Table) else content.ids):
-        raise SimcliError(f"{content.source} has no values.")
-    return name, without_totals(content) if isinstance(content, Table) else content
+        return read_memory(source, options)
+    name = options.format or _detect(source, options)
+    module, function = REGISTRY[name].function.split(".")
+    return name, getattr(import_module(f"simcli.read.formats.{module}"), function)(source, options)
 
 
-def _detect(source: Source) -> str:
+def _detect(source: Source, options: ReadOptions) -> str:
     start = source.data[:16]
     for name, format in REGISTRY.items():
         inside = format.member and any(member.endswith(format.member) for member in source.members)
@@ -84,5 +95,7 @@ def _detect(source: Source) -> str:
     for name, format in REGISTRY.items():
         if source.suffix in format.suffixes:
             return name
+    if options.delimiter or options.skip_rows or options.header is not None:
+        return "csv"
     opening = source.utf8()[: 1 << 18]
     return next((name for name, f in REGISTRY.items() if f.opening and re.match(f.opening, opening)), "csv")

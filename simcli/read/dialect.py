@@ -7,18 +7,20 @@ import io
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import accumulate, chain, islice
 from typing import NamedTuple
 
 from simcli.errors import SimcliError
 from simcli.read.column import Column
-from simcli.read.heading import usual_width
+from simcli.read.heading import SAMPLE_ROWS, usual_width
 from simcli.read.limits import MAX_CELL_LENGTH, cell_too_long
 from simcli.read.notation import Notation, is_number
-from simcli.read.source import Bytes, Source
+from simcli.read.source import Bytes, Source, contains
 
 SPACES, ALIGNED = " ", "  "  # any run of blanks; a run wide enough to leave "Lisa Rose" whole
 _SEPARATORS = ("\t", "::", ";", ",", "|", ALIGNED, SPACES)  # in order of preference
 _SPELLED_OUT = {"tab": "\t", "\\t": "\t", "space": SPACES, "whitespace": SPACES}
+_SAMPLE_BYTES = 1 << 17
 _END = "\x1eend"
 
 # Below this size, the csv module finishes before Arrow has been imported.
@@ -35,7 +37,7 @@ def with_one_delimiter(data: Bytes, separator: str) -> tuple[Bytes, Dialect]:
     """The same lines with a single character between their cells, which is what parsers take."""
     separator = _SPELLED_OUT.get(separator, separator)
     if separator == SPACES:
-        if any(data.find(run) >= 0 for run in (b"  ", b"\t", b"\n ")) or data[:1] == b" ":
+        if any(contains(data, run) for run in (b"  ", b"\t", b"\n ")) or data[:1] == b" ":
             data = b"\n".join([b" ".join(line.split()) for line in data[:].splitlines()])
         return data, Dialect(" ")
     if separator == ALIGNED:
@@ -89,21 +91,24 @@ def _reader(lines: Iterator[str], dialect: Dialect) -> Iterator[tuple[int, list[
 
 
 def sample_rows(text: str, dialect: Dialect) -> list[tuple[int, list[str]]]:
+    """Cut short at a cell that is too long, which the reading of the whole then reports."""
     rows = []
-    with suppress(csv.Error):  # reported when the whole is read
+    with suppress(csv.Error):
         for before, row in _reader(io.StringIO(text, newline=""), dialect):
             rows.append((before, list(map(str.strip, row))))
     return rows
 
 
-def first_lines(data: Bytes, count: int, at_least: int) -> list[bytes]:
-    """Up to `count` whole lines from the top; fewer where they are very long."""
+def first_lines(data: Bytes, skip: int) -> list[bytes]:
+    """The first `skip` lines and a sample of those below: fewer where they are very long."""
     size = 1 << 14
-    while len(lines := data[:size].splitlines(keepends=True)) <= (count if size < 1 << 18 else at_least):
-        if size >= len(data):
-            return lines
+    while True:
+        lines = data[:size].splitlines(keepends=True)[: None if size >= len(data) else -1]
+        sizes = accumulate(map(len, lines[skip:]))
+        count = skip + min(SAMPLE_ROWS, 4 + sum(total < _SAMPLE_BYTES for total in sizes))
+        if len(lines) >= count or size >= len(data):
+            return lines[:count]
         size *= 4
-    return lines[:-1][:count]
 
 
 class Body:
@@ -112,10 +117,12 @@ class Body:
     def __init__(self, source: Source, data: Bytes, skip: int, dialect: Dialect, width: int) -> None:
         self.source, self.data, self.skip, self.dialect, self.width = source, data, skip, dialect, width
 
-    def columns(self, notation: Notation, fields: int | None = None) -> list[Column]:
-        """`fields` counts the cells of a usual row, with the empty one after a trailing separator."""
-        if len(self.data) >= ARROW_FROM and (columns := self._by_arrow(notation, fields or self.width)):
-            return columns
+    def columns(self, notation: Notation) -> list[Column]:
+        if len(self.data) >= ARROW_FROM:
+            if columns := self._by_arrow(notation):
+                return columns
+            for _ in self._rows():  # report a bad row before holding every good one as Python objects
+                pass
         rows = [row for _, row in self._rows()]
         cells = zip(*rows) if rows else [()] * self.width
         return [Column("", column, notation) for column in cells]
@@ -124,35 +131,28 @@ class Body:
         line = next(line for at, (line, _) in enumerate(self._rows()) if at == row)
         return f"line {line}"
 
-    def _by_arrow(self, notation: Notation, fields: int) -> list[Column] | None:
-        from simcli.read.arrow import ArrowColumn, read_delimited
+    def _by_arrow(self, notation: Notation) -> list[Column] | None:
+        from simcli.read.arrow_csv import read_columns
 
-        data, (delimiter, quote, escape) = self.data, self.dialect
-        start = 0
-        for _, end in zip(range(self.skip), re.finditer(rb"\r\n?|\n|\Z", data)):
-            start = end.end()
-        if quote and data.find(quote.encode(), start) < 0:
-            quote = None
-        # Arrow takes a quote after a space for text, and lets an unclosed one run to the end.
-        if quote and (
-            data.find(f"{delimiter} {quote}".encode()) >= 0 or data[start:].count(quote.encode()) % 2
-        ):
+        data, dialect = self.data, self.dialect
+        lines = first_lines(data, self.skip)
+        start = sum(map(len, lines[: self.skip]))
+        rows = [row for _, row in sample_rows(self.source.part(b"".join(lines[self.skip :])), dialect)]
+        fields = usual_width(rows)  # with the empty one after a trailing separator
+        quote = (dialect.quote or "").encode()
+        if not quote or not contains(data, quote, start):
+            dialect = dialect._replace(quote=None)
+        elif contains(data, f"{dialect.delimiter} {dialect.quote}".encode()) or data[start:].count(quote) % 2:
+            return None  # Arrow takes a quote after a space for text, and lets an unclosed one run to the end
+        if fields < self.width:
             return None
-        cells = read_delimited(memoryview(data)[start:], fields, delimiter, quote, escape)
-        if (
-            not cells
-            or fields < self.width
-            or any(extra.null_count < len(extra) for extra in cells[self.width :])
-        ):
-            for _ in self._rows():  # report a bad row before holding every good one as Python objects
-                pass
-            return None
-        return [ArrowColumn("", column, notation) for column in cells[: self.width]]
+        sample = list(zip(*(row for row in rows if len(row) == fields)))
+        columns = read_columns(memoryview(data)[start:], dialect, notation, sample) or []
+        return columns[: self.width] if all(extra.is_blank() for extra in columns[self.width :]) else None
 
     def _rows(self) -> Iterator[tuple[int, list[str]]]:
-        lines = io.StringIO(f"{self.source.decode(self.data)}\n{_END}", newline="")
-        for _ in zip(range(self.skip), lines):
-            pass
+        text = io.TextIOWrapper(io.BytesIO(self.data), "utf-8", newline="")
+        lines = chain(islice(text, self.skip, None), [_END])
         line, width = self.skip, self.width
         try:
             for before, row in _reader(lines, self.dialect):
@@ -166,6 +166,8 @@ class Body:
                         raise self._ragged(line, row)
                     del row[width:]
                 yield line, row
+        except UnicodeError:
+            raise self.source.not_utf8() from None
         except csv.Error:
             raise cell_too_long(f"{self.source.name}, after line {line}") from None
 

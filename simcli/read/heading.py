@@ -26,12 +26,11 @@ class Heading(NamedTuple):
 
     def table(self, source: str, columns: list[Column], place: Callable[[int], str]) -> Table:
         """The columns under their names. Margins, which have neither a name nor a cell, are dropped."""
-        names = self.names or [""] * len(columns)
-        kept = [
-            column.named(name)
-            for name, column in zip(names, columns)
-            if name or any(column[:20].words.levels) or any(column.words.levels)
-        ]
+        kept = list(map(Column.named, columns, self.names or [""] * len(columns)))
+        if self.names:
+            kept = [column for column in kept if column.name or not column.is_blank()]
+        while kept and not self.names and kept[-1].is_blank():  # further in, a position is a column's name
+            kept.pop()
         corner = bool(self.names and kept and not kept[0].name)
         for at, column in enumerate(kept):
             column.name = column.name or ("" if corner and not at else str(at + 1))
@@ -106,7 +105,8 @@ def _preamble(rows: Sequence[Row], width: int, gaps: frozenset[str]) -> int:
     words, numbers = _above_numbers(row, rows[top + 1 :], gaps)
     titles = all(sum(map(bool, above)) == 1 and not any(map(is_number, above)) for above in rows[:top])
     headed = len(words) > len(numbers) or any(map(vocabulary.is_heading, row))
-    apart = titles and width > 2 and all(len(above) == 1 for above in rows[:top])
+    unlike_data = all(len(above) == 1 for above in rows[:top]) or 0 in numbers
+    apart = titles and unlike_data and (width > 2 or 0 in numbers)
     return comments + top if apart or (headed and not _is_units(row, rows[top + 1 :], gaps)) else comments
 
 

@@ -6,16 +6,17 @@ import numpy as np
 
 from simcli.dataset import Array, Dataset, Sparse
 from simcli.errors import SimcliError, plural
-from simcli.read.column import Column, in_parallel, text_of
+from simcli.read.column import Column, text_of
 from simcli.read.options import DUPLICATES
-from simcli.read.storage import repeats, sort_cells
+from simcli.read.parallel import for_each
+from simcli.read.storage import gather, repeats, sort_cells
 from simcli.read.table import Table
 
 
 def long_dataset(
     table: Table, row: Column, column: Column, value: Column | None, duplicates: str | None
 ) -> Dataset:
-    in_parallel([lambda: column.words, lambda: value and value.numbers, lambda: row.words], len(table))
+    for_each(lambda c: c.numbers if c is value else c.words, filter(None, (column, row, value)), len(table))
     for key in (row, column):
         if table.layout != "nested" and "" in key.words.levels:
             at = int((key.words.codes == key.words.levels.index("")).argmax())
@@ -29,7 +30,7 @@ def long_dataset(
         rows, columns = rows[lines], columns[lines]
     order, starts, columns = sort_cells(rows, columns, (len(ids), len(names)))
     order = order if lines is None else lines[order]
-    cells = cells[order]
+    cells = gather(cells, order)
 
     if (again := repeats(starts, columns)).any():
         clashes = np.flatnonzero(again[1:] & (cells[1:] != cells[:-1]))

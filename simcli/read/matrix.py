@@ -30,7 +30,7 @@ def dense_dataset(
     ):
         check_fits(len(values), values.shape[1], source)
         with np.errstate(all="ignore"):
-            values = np.require(values, np.float64, "CAE")
+            values = np.require(np.asarray(values), np.float64, ["C", "A"])
     ids = Numbered(len(values)) if ids is None else ids
     step = (1 << 20) // values.shape[1] + 1
     for top in range(0, len(values), step):
@@ -44,6 +44,8 @@ def sparse_dataset(matrix: Any, source: str) -> Dataset:
     """From any of SciPy's sparse matrices."""
     if matrix.ndim != 2 or matrix.dtype.kind not in "biuf":
         raise SimcliError(f"{source}: expected a sparse matrix of real numbers, with rows and columns.")
+    if not min(matrix.shape):
+        raise SimcliError(f"{source} has no {'columns' if matrix.shape[0] else 'rows'}.")
     check_dimension(max(matrix.shape), f"{source}: a dimension")
     rows = matrix.astype(np.float64).tocsr()
     rows.sum_duplicates()

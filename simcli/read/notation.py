@@ -76,6 +76,9 @@ def guess_notation(cells: Iterable[str], options: ReadOptions) -> Notation:
     if options.decimal:
         return Notation(options.decimal, options.na)
     marked = [cell for cell in cells if "," in cell or "." in cell]
+    if not any("," in cell for cell in marked):
+        telling = (cell for cell in marked if cell[-4:-3] != "." or cell.lstrip("+-")[0] in "0.")
+        return Notation("." if any(map(is_number, telling)) else None, options.na)
     lead = 0
     for cell in marked[:: len(marked) // 100 + 1]:
         lead += (POINT.number(cell) is not None) - (COMMA.number(cell) is not None)

@@ -44,7 +44,7 @@ def read_array(array: Array, source: str, options: ReadOptions, *, mapped: bool 
     if array.dtype.kind in "OU" and array.ndim == 2:
         return grid_table(array.tolist(), source, options)
     if isinstance(array, np.ma.MaskedArray):
-        array = array.astype(np.float64).filled(np.nan)
+        array = np.ma.filled(array.astype(np.float64), np.nan)
     return dense_dataset(array, source, mapped=mapped)
 
 
@@ -60,7 +60,9 @@ def _field(name: str, cells: Array, source: str, options: ReadOptions) -> list[C
 
 def _series(name: object, series: Any, options: ReadOptions) -> list[Column]:
     plain = isinstance(series.dtype, np.dtype) and series.dtype.kind in "biuf"
-    cells = series.to_numpy() if plain else np.where(series.isna(), None, series.astype(object).to_numpy())
+    cells = series.to_numpy() if plain else series.astype(object).to_numpy(copy=True)
+    if not plain:
+        cells[np.asarray(series.isna())] = None
     columns = _field(tidy(text_of(name)), cells, NAME, options)
     for column in columns:
         column.nominal = series.dtype.name == "category"

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -48,11 +49,7 @@ def _read_like(first: Reading, source: Any, options: ReadOptions) -> Dataset:
     dense = isinstance(reference.values, np.ndarray) and not options.transpose
     options = replace(options, wide=options.wide or (dense and bool(reference.label or reference.categories)))
     with opened(source, replace(options, wide=False)) as data:
-        format, content = read_content(data, options)
-        if isinstance(content, Table) and model and options.header is None:
-            header = _should_have_header(first, model, content)
-            if header != content.named:
-                format, content = read_content(data, replace(options, header=header))
+        format, content = read_content(data, options, partial(_has_header, model) if model else None)
         if isinstance(content, Dataset) and dense and model and isinstance(content.values, np.ndarray):
             content = table_of(content, Notation(na=options.na))
         if isinstance(content, Table) and content.layout != "nested":
@@ -70,9 +67,9 @@ def _is_ratings(reference: Dataset, table: Table) -> bool:
     return unrelated and not (reference.label or reference.categories) and bool(long_roles(table, DEFAULTS))
 
 
-def _should_have_header(first: Reading, model: Table, table: Table) -> bool:
+def _has_header(model: Table, table: Table) -> bool:
     """A few rows say little about their own header, but the reference does."""
-    if table.layout or table.ids is not None:
+    if table.layout or table.ids is not None or not (table.named or len(table)):
         return table.named
     if model.named and not table.named:
         return {fold(column.cell(0)) for column in table.columns} <= set(map(fold, model.names))

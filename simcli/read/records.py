@@ -21,6 +21,7 @@ from simcli.read.options import ReadOptions
 from simcli.read.table import Table
 
 _LISTS = (list, tuple, set, frozenset, np.ndarray)
+_ENVELOPES = ("data", "records", "results", "rows", "items", "ratings")
 _NUMBERS = (int, float, type(None), np.number, np.bool_)
 
 
@@ -62,10 +63,11 @@ def _unwrapped(value: Any) -> Any:
     for _ in range(MAX_NESTING):
         if not isinstance(value, Mapping) or len(value) > 20 or "columns" in value:
             break
-        tables = [inner for inner in value.values() if _is_table(inner)]
-        if len(tables) != 1:
+        tables = [key for key, inner in value.items() if _is_table(inner)]
+        nested = sum(isinstance(inner, (Mapping, list)) for inner in value.values())
+        if len(tables) != 1 or (nested > 1 and tables[0] not in _ENVELOPES):
             break
-        value = tables[0]
+        value = value[tables[0]]
     return value
 
 
@@ -131,7 +133,7 @@ def _nested(ids: list[str], lengths: list[int], keys: list[Any], values: list[Co
     named = Words.of(ids)
     codes = np.repeat(named.codes, lengths)
     rows, columns = ArrayColumn("row", codes, Notation()), Column("column", keys, Notation())
-    rows.words = Words(codes, named.levels)  # type: ignore[assignment]  # keeps the rows that are empty
+    rows.words = Words(codes, named.levels)  # keeps the rows that are empty
 
     def place(at: int) -> str:
         return f"row {rows.cell(at)!r}, column {columns.cell(at)!r}"

@@ -10,8 +10,9 @@ import numpy as np
 
 from simcli.errors import SimcliError
 from simcli.read import vocabulary
-from simcli.read.column import Column, in_parallel
+from simcli.read.column import Column
 from simcli.read.options import LabelNeed, ReadOptions
+from simcli.read.parallel import for_each
 from simcli.read.table import Table, find_columns, fold
 
 ENOUGH_ROWS = 20  # for a pattern in a column to be more than chance
@@ -94,10 +95,23 @@ def _rater_and_item(table: Table) -> list[int]:
     items = [at for at, name in enumerate(names) if vocabulary.names_item(name)]
     if not raters or not items:
         return []
-    keys = sorted([raters[0], items[0]])
-    tops = [table.columns[at][:1000] for at in keys]
-    # Columns called `book` and `game` may hold amounts.
-    return keys if all(top.is_text or (top.is_whole and not top.gaps) for top in tops) else []
+    keys = [raters[0], items[0]]
+    tops = [column[:1000] for column in table.columns]
+    amounts = [
+        top
+        for at, top in enumerate(tops)
+        if at not in keys and not (top.is_text or vocabulary.names_time(top.name) or not top.name)
+    ]
+    rater, item = (tops[at] for at in keys)
+    # A table of people may have a column called `title`, or count things under `book` and `game`.
+    counts_items = not item.is_text and not any(map(vocabulary.names_id, (rater.name, item.name)))
+    rated = any(vocabulary.value_rank(amount.name) is not None for amount in amounts)
+    if _all_different(rater) and (len(amounts) > 1 or (counts_items and not rated)):
+        return []
+    if not all(key.is_text or key.is_whole for key in (rater, item)):
+        return []
+    # The rows are the first column of `row,column,value`; in any other arrangement, the raters.
+    return [0, 1] if sorted(keys) == [0, 1] else keys
 
 
 def _keys_cross(table: Table) -> bool:
@@ -159,7 +173,7 @@ def wide_roles(table: Table, options: ReadOptions, need: LabelNeed) -> Roles:
     def undecided() -> list[int]:
         return [at for at in range(len(columns)) if at not in roles]
 
-    in_parallel((lambda c=columns[at]: c.is_text for at in undecided()), len(table))  # type: ignore[misc]
+    for_each(lambda at: columns[at].is_text, undecided(), len(table))
     seek_label = options.label is None and not options.transpose
     if seek_label and (named := _named_label(table, undecided(), need)):
         roles[named[0]], seek_label = Role("label", named[1]), False
@@ -170,7 +184,7 @@ def wide_roles(table: Table, options: ReadOptions, need: LabelNeed) -> Roles:
     if seek_label and table.guess and (guessed := _guessed_label(table, undecided(), need, bool(asked))):
         roles[guessed[0]] = Role("label", guessed[1])
     for at in undecided():
-        roles[at] = Role("ignored", "not in --columns") if asked else _feature(columns[at])
+        roles[at] = Role("ignored", "not in --columns") if asked else _feature(columns[at], table)
     return [roles[at] for at in range(len(columns))]
 
 
@@ -266,7 +280,9 @@ def _holds_categories(column: Column) -> bool:
     return len(levels) < ENOUGH_ROWS and not wordy
 
 
-def _feature(column: Column) -> Role:
+def _feature(column: Column, table: Table) -> Role:
+    if table.guess and not table.named and table.ids is None and column.is_blank():
+        return Role("ignored", "it is empty")
     if not column.is_text:
         return Role("feature", "numbers")
     return Role("feature", "categories") if _holds_categories(column) else Role("ignored", FREE_TEXT)

@@ -19,6 +19,7 @@ from simcli.read.limits import check_unpacked, unpacked_limit
 
 Bytes = bytes | mmap.mmap
 
+_BLOCK = 1 << 18
 _MAP_FROM = 1 << 20
 _PACKERS = {b"\x1f\x8b": "gzip", b"BZh91AY": "bz2", b"\xfd7zXZ\0": "lzma", b"\x28\xb5\x2f\xfd": "zstd"}
 _PACKERS |= {b"BZh%d1AY" % level: "bz2" for level in range(1, 9)}
@@ -96,23 +97,35 @@ class Source:
         data = self.data
         if self.encoding:
             data = self.decode(data, self.encoding).encode(errors="replace")
-        if b"\0" in data[:1024]:
+        if 4 * data[:1024].count(0) > min(len(data), 1024):  # valid UTF-8, and yet UTF-16
             raise self._not_text(self.name, self.encoding or "UTF-8")
         return data[3:] if data[:3] == codecs.BOM_UTF8 else data
 
     def text(self) -> str:
         return self.decode(self.utf8())
 
-    def lines(self) -> list[bytes]:
-        return self.utf8()[:].splitlines()
+    def lines(self) -> Iterator[bytes]:
+        """A block at a time, so that a large file is never held twice."""
+        data, start = self.utf8(), 0
+        while start < len(data):
+            end = data.find(b"\n", start + _BLOCK) + 1 or len(data)
+            yield from data[start:end].splitlines()
+            start = end
 
     def part(self, piece: bytes) -> str:
         """Decode a piece of the text."""
         try:
             return piece.decode()
         except UnicodeError:
-            self.text()  # raises, with the line
-            raise self._not_text(self.name, "UTF-8") from None
+            raise self.not_utf8() from None
+
+    def not_utf8(self) -> SimcliError:
+        """The error for a piece that did not decode, with its line."""
+        try:
+            self.text()
+        except SimcliError as error:
+            return error
+        return self._not_text(self.name, "UTF-8")
 
     def decode(self, data: Bytes, encoding: str = "UTF-8") -> str:
         try:
@@ -129,6 +142,11 @@ class Source:
             f"{where}: this is not {encoding} text. Name its encoding with --encoding, "
             "such as cp1252 or utf-16."
         )
+
+
+def contains(data: Bytes, text: bytes, start: int = 0) -> bool:
+    """Block by block, since a mapped file's own `find` is ten times slower."""
+    return any(text in data[at : at + _BLOCK + len(text)] for at in range(start, len(data), _BLOCK))
 
 
 def _unpacker(packer: str, file: io.BytesIO) -> Any:

@@ -9,36 +9,52 @@ import numpy as np
 
 from simcli.dataset import Array, Bits, Dataset, Sparse, Values, starts_of
 from simcli.read.limits import check_fits
+from simcli.read.parallel import for_each, in_bands
 
 
 def side_by_side(columns: Sequence[Array]) -> Array:
     values = np.empty((len(columns[0]), len(columns)))
-    step = max(1024, 65536 // len(columns))  # a band at a time, so that the turn happens in cache
-    for top in range(0, len(values), step):
-        values[top : top + step] = np.array([column[top : top + step] for column in columns]).T
+
+    def fill(band: slice) -> None:
+        values[band] = np.array([column[band] for column in columns]).T
+
+    in_bands(fill, len(values), step=max(1024, (1 << 17) // len(columns)))
     return values
+
+
+def gather(cells: Array, order: Array) -> Array:
+    gathered = np.empty(len(order), cells.dtype)
+    in_bands(lambda band: np.copyto(gathered[band], cells[order[band]]), len(order))
+    return gathered
 
 
 def sort_cells(rows: Array, columns: Array, shape: tuple[int, int]) -> tuple[Array, Array, Array]:
     """Order cells by row, column and arrival. Gives that order, each row's start, and the columns."""
-    column_bits, arrival_bits = shape[1].bit_length(), len(rows).bit_length()
-    keys = rows.astype(np.int64)
-    keys <<= column_bits
-    keys |= columns
-    if shape[0].bit_length() + column_bits + arrival_bits < 64:
-        # Sorting plain integers is several times faster than argsort.
-        order = np.arange(len(keys))
-        keys <<= arrival_bits
-        keys |= order
-        keys.sort()
-        np.bitwise_and(keys, (1 << arrival_bits) - 1, out=order)
-        keys >>= arrival_bits
-    else:
-        order = keys.argsort(kind="stable")
-        keys = keys[order]
-    starts = keys.searchsorted(np.arange(shape[0] + 1) << column_bits)
-    keys &= (1 << column_bits) - 1
-    return order, starts, keys.astype(np.int32)
+    count = len(rows)
+    arrival_bits = count.bit_length()
+    row_shift = shape[1].bit_length() + arrival_bits
+    if shape[0].bit_length() + row_shift > 63:
+        order = np.lexsort((columns, rows))
+        return order, starts_of(np.bincount(rows, minlength=shape[0])), columns[order].astype(np.int32)
+
+    # All three packed in one integer: sorting those is several times faster than any argsort.
+    keys, ordered = np.empty(count, np.int64), np.empty(count, np.int32)
+
+    def pack_keys(band: slice) -> None:
+        place = rows[band].astype(np.int64) << row_shift | columns[band].astype(np.int64) << arrival_bits
+        keys[band] = place | np.arange(band.start, band.stop)
+
+    def unpack_keys(band: slice) -> None:
+        ordered[band] = (keys[band] & (1 << row_shift) - 1) >> arrival_bits
+        keys[band] &= (1 << arrival_bits) - 1
+
+    in_bands(pack_keys, count)
+    if count:
+        keys.partition(count // 2)
+    for_each(np.ndarray.sort, np.split(keys, [count // 2]), count)
+    starts = keys.searchsorted(np.arange(shape[0] + 1) << row_shift)
+    in_bands(unpack_keys, count)
+    return keys, starts, ordered
 
 
 def repeats(starts: Array, columns: Array) -> Array:
@@ -51,7 +67,7 @@ def repeats(starts: Array, columns: Array) -> Array:
 
 def compress(rows: Array, columns: Array, cells: Array, shape: tuple[int, int], *, gaps: bool) -> Sparse:
     order, starts, columns = sort_cells(rows, columns, shape)
-    return Sparse(starts, columns, cells[order], shape[1], gaps)
+    return Sparse(starts, columns, gather(cells, order), shape[1], gaps)
 
 
 def pack(flags: Array) -> Bits:
@@ -62,7 +78,7 @@ def bits_of(octets: Array, width: int) -> Bits:
     """From rows of bytes, the lowest bit first."""
     if octets.shape[1] % 8:
         octets = np.pad(octets, ((0, 0), (0, -octets.shape[1] % 8)))
-    return Bits(np.require(octets, requirements="CW").view("<u8"), width)
+    return Bits(np.require(octets, requirements=["C", "W"]).view("<u8"), width)
 
 
 def unpack(bits: Bits) -> Array:

@@ -51,11 +51,7 @@ class Table:
                 fix = "Name the decimal mark with --decimal . or --decimal , (the other groups thousands)."
             else:
                 fix = f"Correct it, make it a gap with --na {cell[:40]!r}, or use --ignore on the column."
-                if (
-                    row < 5
-                    and self.layout is None
-                    and sum(not is_number(c.cell(row)) for c in self.columns) > 1
-                ):
+                if row < 5 and self.layout is None and not any(is_number(c.cell(row)) for c in self.columns):
                     fix += " A line of units must go; for lines above the header, use --skip-rows."
             raise SimcliError(f"{self.where(row, column)}: {cell[:40]!r} is not a number.\n{fix}")
         if (infinite := np.isinf(column.numbers)).any():

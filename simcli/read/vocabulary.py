@@ -22,13 +22,14 @@ _ORDINARY_ENDING = r"(?:ac|pa|val|gr|hum|lip|sol|liqu|flu|m|b|rap|hybr|cov|o|orc
 
 
 def _key(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.casefold())
+    return "".join(filter(str.isalnum, name.casefold()))
 
 
 def _subject(name: str) -> str:
     """`user` for userId, User-ID and user_name."""
     key = _key(name)
-    return key if key in _RATERS + _ITEMS else re.sub(r"(?:id|name|title|idx)$", "", key)
+    ending = next((ending for ending in ("id", "idx", "name", "title") if key.endswith(ending)), "")
+    return key if key in _RATERS + _ITEMS else key.removesuffix(ending)
 
 
 def label_rank(name: str) -> int | None:
@@ -55,7 +56,10 @@ def names_time(name: str) -> bool:
 
 def names_id(name: str) -> bool:
     """id, PassengerId, sample_id, name."""
-    return _key(name) in _IDS or bool(re.search(r"[\W_](?i:id)$|[a-z](?:Id|ID)$|^(?i:id)[\W_]", name))
+    key = _key(name)
+    return key in _IDS or (
+        "id" in key and bool(re.search(r"[\W_](?i:id)$|[a-z](?:Id|ID)$|^(?i:id)[\W_]", name))
+    )
 
 
 def may_name_id(name: str) -> bool:

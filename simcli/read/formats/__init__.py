@@ -37,6 +37,6 @@ REGISTRY = {
     "vectors": Format(
         "vectors.read",
         (".vec", ".glove", ".w2v"),
-        opening=rb"\d+ \d+ ?\r?\n\S+%b{2,}+ ?\r?\n|[^-+.\d\s]\S*%b{25}" % (_VECTOR, _VECTOR),
+        opening=rb"\d+ \d+ ?\r?\n\S+%b{2,}+ ?\r?\n|[^-+.\d\s]\S* -?\d+\.\d+%b{24}" % (_VECTOR, _VECTOR),
     ),
 }

@@ -1,7 +1,7 @@
 """FPS fingerprints: hex digits, a tab and an id on each line."""
 
-import binascii
 import re
+from binascii import a2b_hex
 
 import numpy as np
 
@@ -13,34 +13,31 @@ from simcli.read.storage import bits_of
 
 
 def read(source: Source, options: ReadOptions) -> Dataset:
-    lines = source.lines()
-    records = [line.split(b"\t", 2) for line in lines if line and line[0] != ord("#") and not line.isspace()]
-    if not records:
+    packed, ids, size, declared = bytearray(), [], 0, None
+    for number, line in enumerate(source.lines(), 1):
+        digits, tab, fields = line.partition(b"\t")
+        try:
+            fingerprint = a2b_hex(digits)
+        except ValueError:
+            fingerprint = b""
+        size = size or len(fingerprint)
+        if tab and size and len(fingerprint) == size:
+            packed += fingerprint
+            ids.append(fields.partition(b"\t")[0].strip())
+        elif line.startswith(b"#"):
+            declared = declared or re.match(rb"(?i)#num_bits ?= ?(\d{1,18})", line)
+        elif line.strip():
+            raise SimcliError(
+                f"{source.name}, line {number}: expected pairs of hex digits, as many on every line, "
+                "then a tab and an id."
+            )
+    if not ids:
         raise SimcliError(f"{source.name} has no fingerprints.")
-    digits = len(records[0][0])
-    try:
-        ids = b"\n".join([record[1].strip() for record in records])
-        packed = list(map(binascii.a2b_hex, [record[0] for record in records]))
-    except (IndexError, binascii.Error):
-        raise _bad_line(source, lines, digits) from None
-    if not digits or len(set(map(len, packed))) > 1:
-        raise _bad_line(source, lines, digits)
-    octets = np.frombuffer(bytearray().join(packed), np.uint8).reshape(len(records), -1)
-
-    declared = re.search(rb"(?im)^#num_bits ?= ?(\d{1,18})", b"\n".join(lines[:100]))
-    width = int(declared[1]) if declared else 4 * digits
-    if (width + 7) // 8 != octets.shape[1]:
-        raise SimcliError(
-            f"{source.name}: #num_bits={width} does not fit fingerprints of {digits} hex digits."
-        )
+    width = int(declared[1]) if declared else 8 * size
+    if (width + 7) // 8 != size:
+        raise SimcliError(f"{source.name}: #num_bits={width} does not fit {2 * size} hex digits a line.")
+    octets = np.frombuffer(packed, np.uint8).reshape(len(ids), size)
     if width % 8:
         octets[:, -1] &= (1 << width % 8) - 1
-    return Dataset(source.part(ids).split("\n"), Numbered(width), bits_of(octets, width), source=source.name)
-
-
-def _bad_line(source: Source, lines: list[bytes], digits: int) -> SimcliError:
-    good = re.compile(rb"#|\s*$|(?:[0-9a-fA-F]{2}){%d}\t" % max(digits // 2, 1))
-    line = next(at for at, line in enumerate(lines) if not good.match(line)) + 1
-    return SimcliError(
-        f"{source.name}, line {line}: expected pairs of hex digits, as many on every line, then a tab and an id."
-    )
+    names = source.part(b"\n".join(ids)).split("\n")
+    return Dataset(names, Numbered(width), bits_of(octets, width), source=source.name)

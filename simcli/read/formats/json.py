@@ -50,7 +50,7 @@ def read(source: Source, options: ReadOptions, *, lines: bool = False) -> Table 
         pairs = [pair for value in values for pair in value.items()]
         if pairs[0][0] != pairs[1][0] and isinstance(pairs[0][1], (dict, list)):  # {row: {…}} on each line
             return read_object(_object(pairs), source.name, options)
-    if len(values) == 1 and not lines:
+    if len(values) == 1 and not (lines and isinstance(values[0], dict)):
         return read_object(values[0], source.name, options)
     content = read_object(values, source.name, options)
     if isinstance(content, Table) and len(content) == len(values):

@@ -46,7 +46,7 @@ def _columns(name: str, cells: Any, source: Source, options: ReadOptions) -> lis
     if pa.types.is_primitive(kind):
         return [ArrowColumn(name, cells, Notation(na=options.na), nominal=nominal)]
     if _holds_vectors(cells):
-        numbers = to_numpy(pc.list_flatten(cells).cast(pa.float64(), safe=False), np.float64, np.nan)
+        numbers = to_numpy(pc.list_flatten(cells).cast(pa.float64(), safe=False).chunks, np.float64, np.nan)
         return vector_columns(name, numbers.reshape(len(cells), -1), options)
     return spread(name, cells.to_pylist(), source.name, options)
 

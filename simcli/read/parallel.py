@@ -1,0 +1,30 @@
+"""Work that releases the GIL, shared among the cores."""
+
+import os
+from collections.abc import Callable, Iterable
+from typing import TypeVar
+
+T = TypeVar("T")
+
+_WORTH_THREADS = 20_000
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def for_each(work: Callable[[T], object], items: Iterable[T], rows: int) -> None:
+    """In turn if there are few `rows`, since threads would only take turns at the GIL."""
+    if rows < _WORTH_THREADS:
+        for item in items:
+            work(item)
+        return
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(_cores()) as pool:
+        list(pool.map(work, items))
+
+
+def in_bands(work: Callable[[slice], object], rows: int, step: int = 1 << 16) -> None:
+    """A band at a time keeps the temporaries in cache."""
+    for_each(work, (slice(top, min(top + step, rows)) for top in range(0, rows, step)), rows)
