@@ -1,0 +1,176 @@
+"""Which metric, side, predictor and k suit these ratings, and is the lead real?"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+
+from simcli.analysis.ratings import holdout, settings, uncertainty
+from simcli.analysis.ratings.grading import CUTOFF, Errors, Hits
+from simcli.analysis.ratings.model import Model
+from simcli.analysis.ratings.settings import IMPLICIT, PREDICTORS, SIDES, Setting
+from simcli.analysis.ratings.table import all_ones, ratings_of, table_of
+from simcli.dataset import Array, Dataset
+from simcli.engine.prepare import Recipe
+from simcli.engine.workers import Workers
+from simcli.errors import Note, SimcliError
+from simcli.metrics import Metric, resolve
+from simcli.results import Comparison, Standing
+
+_FOR_RATINGS = "cosine,pearson,msd,jaccard"
+_FOR_IMPLICIT = "cosine,jaccard,overlap"
+_KS = (5, 10, 20, 40, 80)
+_SHRINK = 100.0
+
+Grader = type[Errors] | type[Hits]
+
+
+def compare_ratings(
+    data: Dataset,
+    *,
+    test: Dataset | None,
+    metrics: list[Metric] | None,
+    recipe: Recipe,
+    based: Sequence[str] | None,
+    predictors: Sequence[str] | None,
+    ks: Sequence[int] | None,
+    implicit: bool,
+    measure: str | None,
+    test_size: float | None,
+    cv: int | None,
+    seed: int,
+    workers: Workers,
+    note: Note,
+) -> Comparison:
+    settings.require_among("--measure", [measure] if measure else [], ("rmse", "mae", "recall", "ndcg"))
+    settings.require_among("--based", based or [], SIDES)
+    settings.require_among("--predictor", predictors or [], PREDICTORS)
+    settings.require_counts("-k", ks or [])
+    settings.require_counts("--cv", [cv], least=2)
+    if sum(choice is not None for choice in (test, test_size, cv)) > 1:
+        raise SimcliError("--test, --test-size and --cv each choose the held-out ratings. Give one of them.")
+
+    implicit = implicit or (measure in Hits.measures and not predictors)
+    ratings = ratings_of(data, implicit, recipe.sets)
+    if implicit := implicit or all_ones(ratings):
+        if measure in Errors.measures:
+            raise SimcliError(
+                f"Implicit data has no ratings to take an {measure} of. Use --measure recall or ndcg."
+            )
+        if predictors:
+            settings.note_unused_predictor(note)
+        predictors = [IMPLICIT]
+    measure = measure or ("ndcg" if implicit else "rmse")
+    grader: Grader = Hits if measure in Hits.measures else Errors
+    if test:
+        split = holdout.given(ratings, ratings_of(test, implicit, recipe.sets), note)
+    else:
+        split = holdout.drawn(ratings, test_size, cv, seed, ranking=grader is Hits)
+
+    measured = (
+        [(metric, recipe) for metric in metrics] if metrics else _usual(ratings, recipe, implicit, note)
+    )
+    choices = (dict.fromkeys(each) for each in (based or SIDES, predictors or PREDICTORS, ks or _KS))
+    grid = [Setting(*pair, *rest) for pair, *rest in product(measured, *choices)]  # type: ignore[call-overload]
+    grid, marks, counts = _marked(grid, split, grader, workers, note)
+    return _leaderboard(grid, marks, counts, grader, measure, split.description, seed)
+
+
+def _usual(ratings: Dataset, recipe: Recipe, implicit: bool, note: Note) -> list[tuple[Metric, Recipe]]:
+    """A similarity of shared cells is shrunk, since a few cells agree by chance."""
+    metrics = resolve(_FOR_IMPLICIT if implicit else _FOR_RATINGS)
+    note(
+        f"Trying {', '.join(metric.name for metric in metrics)}. Skipped the other metrics, which rank much"
+        " like these or suit measurements better; -m names any."
+    )
+    shrunk = replace(recipe, shrink=_SHRINK) if recipe.shrink is None else recipe
+    return [
+        (m, shrunk if m.similarity and recipe.gap_rule(m, ratings) == "shared" else recipe) for m in metrics
+    ]
+
+
+def _marked(
+    grid: list[Setting], split: holdout.Holdout, grader: Grader, workers: Workers, note: Note
+) -> tuple[list[Setting], Array, Array]:
+    """The settings that ran, their marks (measure, setting, rater) with the baseline's last, and the counts."""
+    raters = np.unique(table_of(split.ratings).rows[split.scored])
+    if len(raters) < 2:
+        raise SimcliError(
+            "The held-out ratings are all one rater's, which is too few to compare on. Hold out more."
+        )
+    families: dict[tuple[str, str, bool], list[int]] = {}  # that share their similarities
+    for at, setting in enumerate(grid):
+        families.setdefault((setting.metric.name, setting.based, setting.compares_residuals), []).append(at)
+    marks, counts = np.zeros((len(grid) + 1, len(grader.measures), len(raters))), np.zeros(len(raters))
+    runs, done, quiet = split.count * len(families), 0, replace(workers, progress=None)
+    refusals: dict[tuple[str, str], SimcliError] = {}
+    for training, held in split:
+        grading = grader(training, held)
+        places = np.searchsorted(raters, grading.raters)
+        counts[places] += grading.counts
+        marks[-1][:, places] += grading.of_baseline()
+        for family, members in families.items():
+            try:
+                model = Model(training, [grid[at] for at in members], grading.raters, runs)
+            except SimcliError as refusal:
+                refusals.setdefault(family[:2], refusal)
+            else:
+                for at, found in zip(members, grading.of_model(model, quiet)):
+                    marks[at][:, places] += found
+            done += 1
+            if workers.progress:
+                workers.progress(done / runs)
+
+    ran = [at for at, setting in enumerate(grid) if (setting.metric.name, setting.based) not in refusals]
+    for (name, side), reason in refusals.items():
+        if not ran:
+            raise reason
+        note(f"Skipped {side}-based {name}. {reason}")
+    return [grid[at] for at in ran], marks[[*ran, -1]].swapaxes(0, 1), counts
+
+
+def _leaderboard(
+    grid: list[Setting], marks: Array, counts: Array, grader: Grader, measure: str, method: str, seed: int
+) -> Comparison:
+    higher = grader is Hits
+    sign = -1 if higher else 1
+    sums = np.ascontiguousarray(marks[grader.measures.index(measure)])
+    *means, baseline = (sums.sum(axis=1) / counts.sum()).tolist()
+    sums = sums[:-1]
+    order = sorted(range(len(grid)), key=lambda at: float(f"{sign * means[at]:.12g}"))
+    best = order[0]
+    reach, tied = uncertainty.reach(sums, counts), uncertainty.tied_with(best, sums, counts)
+
+    def shown(mean: float, name: str = measure) -> float:
+        mean = float(np.clip(mean, 0, 1 if higher else np.inf))
+        return float(np.sqrt(mean)) if name == "rmse" else mean
+
+    def standing(at: int) -> Standing:
+        setting, mean = grid[at], means[at]
+        more = {
+            "based": setting.based,
+            "predictor": setting.predictor,
+            "shrink": float(setting.recipe.shrink or 0) * setting.metric.similarity,
+            **{
+                name: shown(total[at].sum() / counts.sum(), name)
+                for name, total in zip(grader.measures, marks)
+            },
+        }
+        interval = shown(mean - reach[at]), shown(mean + reach[at])
+        return Standing(
+            setting.metric.name, setting.recipe.scale, setting.k, shown(mean), *interval, bool(tied[at]), more
+        )
+
+    return Comparison(
+        measure=measure,
+        higher_is_better=higher,
+        method=f"lists of {CUTOFF}; {method}" if higher else method,
+        baseline_name=grader.baseline_name,
+        baseline=shown(baseline),
+        estimate=shown(means[best] + sign * uncertainty.optimism(best, sign * sums, counts, seed)),
+        options=["recommend", *grid[best].options],
+        results=[standing(at) for at in order],
+    )

@@ -1,0 +1,79 @@
+"""What would this rater like?"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from simcli.analysis.ratings import settings
+from simcli.analysis.ratings.expectations import Training
+from simcli.analysis.ratings.lists import top_lists
+from simcli.analysis.ratings.model import Model
+from simcli.analysis.ratings.settings import IMPLICIT, Setting
+from simcli.analysis.ratings.table import all_ones, ratings_of
+from simcli.dataset import Array, Dataset
+from simcli.engine.prepare import Recipe
+from simcli.engine.storage import has_gaps
+from simcli.engine.workers import Workers
+from simcli.errors import Note, SimcliError, plural
+from simcli.metrics import CATALOGUE, Metric
+from simcli.results import Lists
+
+
+def recommend(
+    data: Dataset,
+    *,
+    raters: Array | None,
+    n: int,
+    metric: Metric | None,
+    recipe: Recipe,
+    based: str | None,
+    predictor: str | None,
+    k: int | None,
+    implicit: bool,
+    min_support: int | None,
+    workers: Workers,
+    note: Note,
+) -> Iterator[Lists]:
+    """Up to n items for each rater. `neighbor` is the item, and `overlap` its support."""
+    for option, count in ("-n", n), ("-k", k), ("--min-support", min_support):
+        settings.require_counts(option, [count])
+    ratings = ratings_of(data, implicit, recipe.sets)
+    if not has_gaps(ratings.values):
+        raise SimcliError(
+            f"Every cell of {data.source} is filled, so nothing is left to recommend."
+            " If 0 means not rated, use --na 0."
+        )
+    if implicit or all_ones(ratings):
+        if predictor:
+            settings.note_unused_predictor(note)
+        predictor = IMPLICIT
+    elif predictor:
+        settings.require_among("--predictor", [predictor], settings.PREDICTORS)
+    setting = Setting(
+        metric or CATALOGUE["cosine"], recipe, based or "item", predictor or "baseline", k or 40
+    )
+    settings.require_among("--based", [setting.based], settings.SIDES)
+    support = min_support or setting.least_support(len(data.ids))
+    if support > setting.k:
+        raise SimcliError(
+            f"--min-support {support} asks for more than the {setting.k} neighbours of -k. Raise -k."
+        )
+
+    raters = np.arange(len(data.ids)) if raters is None else np.asarray(raters, np.int64)
+    model = Model(Training(ratings), [setting], raters)
+    meaning = "the sum of the neighbours' weights" if setting.predictor == IMPLICIT else "a predicted rating"
+    note(f"Recommending with {' '.join(setting.options)} --min-support {support}. A score is {meaning}.")
+    return _streamed(top_lists(model, raters, n, [support], workers), len(raters), note)
+
+
+def _streamed(bands: Iterator[list[Lists]], without: int, note: Note) -> Iterator[Lists]:
+    for (lists,) in bands:
+        without -= int(np.count_nonzero(lists.rank == 0))
+        yield lists
+    if without:
+        note(
+            f"Nothing to recommend to {plural(without, 'rater')}: they have rated every item that enough"
+            " neighbours vote on (see --min-support)."
+        )

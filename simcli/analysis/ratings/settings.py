@@ -1,0 +1,73 @@
+"""The ways to predict a rating from neighbours, and the defaults among them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from simcli.engine.prepare import Recipe
+from simcli.errors import Note, SimcliError
+from simcli.metrics import Metric
+
+SIDES = ("user", "item")
+PREDICTORS = ("mean", "centered", "baseline")
+IMPLICIT = "implicit"  # in a predictor's place: the score is the sum of the neighbours' weights
+
+_SUPPORT = 5
+_RATERS_PER_SUPPORT = 10  # a small file cannot ask for as many neighbours
+
+
+@dataclass(frozen=True)
+class Setting:
+    metric: Metric
+    recipe: Recipe
+    based: str
+    predictor: str
+    k: int
+
+    @property
+    def compares_residuals(self) -> bool:
+        """Residuals are signed, which sets, amounts and transforms cannot take."""
+        return self.predictor == "baseline" and self.metric.accepts == "numbers" and not self.recipe.transform
+
+    def least_support(self, raters: int) -> int:
+        """The default. The two textbook predictors stay as the textbooks have them."""
+        if self.predictor in ("mean", "centered"):
+            return 1
+        return min(_SUPPORT, self.k, 1 + raters // _RATERS_PER_SUPPORT)
+
+    @property
+    def options(self) -> list[str]:
+        """As `recommend` takes them."""
+        recipe = self.recipe
+        options = ["-m", self.metric.name, "--based", self.based]
+        options += ["--implicit"] if self.predictor == IMPLICIT else ["--predictor", self.predictor]
+        valued = [
+            ("-k", self.k),
+            ("--shrink", recipe.shrink and f"{recipe.shrink:.15g}"),
+            ("--scale", recipe.scale != "none" and recipe.scale),
+            ("--transform", recipe.transform),
+            ("--missing", recipe.missing),
+            ("--sets", recipe.sets),
+            ("--min-overlap", recipe.min_overlap),
+            *(("--weight", f"{name}={weight:.15g}") for name, weight in recipe.weights.items()),
+        ]
+        return options + [word for option, value in valued if value for word in (option, str(value))]
+
+
+def require_among(option: str, given: Iterable[str], known: Sequence[str]) -> None:
+    for word in given:
+        if word not in known:
+            raise SimcliError(
+                f"{option} on ratings takes {', '.join(known[:-1])} or {known[-1]}, not {word!r}."
+            )
+
+
+def require_counts(option: str, given: Iterable[int | None], least: int = 1) -> None:
+    for count in given:
+        if count is not None and count < least:
+            raise SimcliError(f"{option} must be at least {least}, not {count}.")
+
+
+def note_unused_predictor(note: Note) -> None:
+    note("--predictor is not used: implicit data has no ratings to predict.")
