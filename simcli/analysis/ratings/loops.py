@@ -108,7 +108,8 @@ def shortlist(heaps: Array, places: Array, keys: Array, supports: Array, items: 
         if not _worse(heap[0], key, support, item):
             continue
         at = 0
-        while (child := 2 * at + 1) < size:
+        while 2 * at + 1 < size:
+            child = 2 * at + 1
             if child + 1 < size and _worse(heap[child + 1], heap[child, 0], heap[child, 1], heap[child, 2]):
                 child += 1
             if not _worse(heap[child], key, support, item):

@@ -21,7 +21,7 @@ from simcli.jit import Kernel
 
 _PLAIN_WORK = 20_000  # steps that Python gets through while a kernel would be linked
 _TILE_PAIRS = 2**15
-_DAMPING = 0.1  # the weight with which the baseline votes for itself
+_DAMPING = 0.5  # the weight with which the baseline votes for itself
 
 
 class Model:

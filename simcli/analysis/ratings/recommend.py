@@ -52,7 +52,7 @@ def recommend(
     elif predictor:
         settings.require_among("--predictor", [predictor], settings.PREDICTORS)
     setting = Setting(
-        metric or CATALOGUE["cosine"], recipe, based or "item", predictor or "baseline", k or 40
+        metric or CATALOGUE["jaccard"], recipe, based or "item", predictor or "baseline", k or 20
     )
     settings.require_among("--based", [setting.based], settings.SIDES)
     support = min_support or setting.least_support(len(data.ids))
