@@ -117,7 +117,10 @@ LARGE: dict[str, tuple[Callable[[], pd.DataFrame], str]] = {
 def measure(path: Path, repeat: int, load: str, before: str = "") -> list[float]:
     command = [sys.executable, "-c", TIMED.format(before=before, load=load), str(path)]
     # An installed package has its bytecode; the first run writes it.
-    cached = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(path.parent / "bytecode")}
+    cached = os.environ | {
+        "PYTHONDONTWRITEBYTECODE": "",
+        "PYTHONPYCACHEPREFIX": str(path.parent / "bytecode"),
+    }
     return min(json.loads(subprocess.check_output(command, env=cached)) for _ in range(repeat))
 
 
@@ -142,7 +145,9 @@ def main() -> None:
                 rows, write = FORMATS[case]
                 for scale in (1, 10):
                     write(rows * scale, path)
-                    report(f"{case} ×{scale}", "simcli", path, *measure(path, arguments.repeat, simcli_load()))
+                    report(
+                        f"{case} ×{scale}", "simcli", path, *measure(path, arguments.repeat, simcli_load())
+                    )
             else:
                 content, options = LARGE[case]
                 write_csv(content(), path)

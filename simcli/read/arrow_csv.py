@@ -29,7 +29,7 @@ class ParsedColumn(ArrowColumn):
         return text_of(self.cells[row].as_py())
 
     def is_blank(self) -> bool:
-        return bool(self.cells.null_count == len(self))
+        return self.cells.null_count == len(self) and super().is_blank()
 
     def _written(self) -> Words:
         return ArrowColumn(self.name, self.as_text(), self.notation)._written()
@@ -78,6 +78,8 @@ def read_columns(
             import pyarrow.compute as pc
 
             table = table.filter(pc.invert(blank))
+    if any("\n" in cell or "\r" in cell for cell in map(text_of, table.columns[-1][-1:].to_pylist())):
+        return None  # perhaps an unclosed quote, which Arrow lets run to the end
     return list(map(column, names, table.columns))
 
 

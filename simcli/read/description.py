@@ -12,9 +12,10 @@ from simcli.dataset import Array, Bits, Dataset, Sparse, Values
 from simcli.errors import Note, ignore
 from simcli.read.column import Column
 from simcli.read.options import ReadOptions
-from simcli.read.reading import DEFAULTS, read, summary
+from simcli.read.reading import DEFAULTS, read
 from simcli.read.roles import Role
 from simcli.read.storage import transpose, unpack
+from simcli.read.summary import summary
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from simcli.errors import SimcliError
 from simcli.read.column import Column
 from simcli.read.heading import SAMPLE_ROWS, usual_width
-from simcli.read.limits import MAX_CELL_LENGTH, cell_too_long
+from simcli.read.limits import MAX_CELL_LENGTH, cell_too_long, check_fits
 from simcli.read.notation import Notation, is_number
 from simcli.read.source import Bytes, Source, contains
 
@@ -142,10 +142,12 @@ class Body:
         quote = (dialect.quote or "").encode()
         if not quote or not contains(data, quote, start):
             dialect = dialect._replace(quote=None)
-        elif contains(data, f"{dialect.delimiter} {dialect.quote}".encode()) or data[start:].count(quote) % 2:
-            return None  # Arrow takes a quote after a space for text, and lets an unclosed one run to the end
-        if fields < self.width:
+        elif contains(data, f"{dialect.delimiter} {dialect.quote}".encode(), start):
+            return None  # Arrow takes a quote after a space for text
+        if not rows or fields < self.width:
             return None
+        sampled = sum(map(len, lines[self.skip :]))
+        check_fits((len(data) - start) * len(rows) // sampled, fields, self.source.name, cell_size=16)
         sample = list(zip(*(row for row in rows if len(row) == fields)))
         columns = read_columns(memoryview(data)[start:], dialect, notation, sample) or []
         return columns[: self.width] if all(extra.is_blank() for extra in columns[self.width :]) else None

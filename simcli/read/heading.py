@@ -106,7 +106,8 @@ def _preamble(rows: Sequence[Row], width: int, gaps: frozenset[str]) -> int:
     titles = all(sum(map(bool, above)) == 1 and not any(map(is_number, above)) for above in rows[:top])
     headed = len(words) > len(numbers) or any(map(vocabulary.is_heading, row))
     unlike_data = all(len(above) == 1 for above in rows[:top]) or 0 in numbers
-    apart = titles and unlike_data and (width > 2 or 0 in numbers)
+    # One word above two columns may head a single column with decimal commas.
+    apart = titles and unlike_data and (width > 2 or len(rows[top - 1]) > 1)
     return comments + top if apart or (headed and not _is_units(row, rows[top + 1 :], gaps)) else comments
 
 
@@ -133,15 +134,20 @@ def _counts_up(cells: Row) -> bool:
 
 
 def _numbers_are_names(first: Row, body: Sequence[Row], numbers: list[int]) -> bool:
-    """As with an empty corner, pandas' 0, 1, 2, or years."""
-    cells = [first[at] for at in numbers if at]
+    """As with an empty corner, pandas' 0, 1, 2, years, or item numbers above ratings."""
+    cells = [first[at] for at in numbers]
     if not first[0] and all(row[0] for row in body) and all(first[1:]):
         return len(set(first)) == len(first) and all(map(str.isdecimal, cells))
-    below = [POINT.number(row[at]) or 0.0 for row in body for at in numbers if at < len(row)]
     if list(first) == list(map(str, range(len(first)))):
         return len(first) > 5 or (len(first) > 1 and all("." in cell for cell in body[0]))
-    years = len(cells) > 1 and _counts_up(cells) and 1800 <= int(cells[0]) <= int(cells[-1]) <= 2100
-    return years and 2 * sum(1800 <= value <= 2100 for value in below) < len(below)
+    if len(cells) < 2 or not _counts_up(cells):
+        return False
+    below = [POINT.number(row[at]) or 0.0 for row in body for at in numbers if at < len(row)]
+    if 1800 <= int(cells[0]) <= int(cells[-1]) <= 2100:
+        return 2 * sum(1800 <= value <= 2100 for value in below) < len(below)
+    return (
+        len(cells) > 3 and len(body) > 2 and not any(value >= int(cells[len(cells) // 2]) for value in below)
+    )
 
 
 def _has_row_names(body: Sequence[Row]) -> bool:

@@ -21,7 +21,7 @@ def long_dataset(
         if table.layout != "nested" and "" in key.words.levels:
             at = int((key.words.codes == key.words.levels.index("")).argmax())
             raise SimcliError(
-                f"{table.where(at, key)}: the id is empty. Fill it in, or use --wide if each line is one thing."
+                f"{table.where(at, key)}: the id is empty. Fill it in, or use --wide if this is a wide table."
             )
     (rows, ids), (columns, names) = row.words, column.words
     cells = np.ones(len(table)) if value is None else table.numbers(value)

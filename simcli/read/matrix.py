@@ -17,7 +17,8 @@ def dense_dataset(
 ) -> Dataset:
     if array.ndim not in (1, 2) or array.dtype.kind not in "biuf":
         raise SimcliError(
-            f"{source} is a {array.ndim}-dimensional array of {array.dtype}; expected rows and columns of real numbers."
+            f"{source} is a {array.ndim}-dimensional array of {array.dtype}; "
+            "expected rows and columns of real numbers."
         )
     values = array[:, None] if array.ndim == 1 else array
     if not values.size:

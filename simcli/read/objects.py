@@ -9,6 +9,7 @@ import numpy as np
 
 from simcli.dataset import Array, Dataset
 from simcli.errors import SimcliError
+from simcli.read import vocabulary
 from simcli.read.column import ArrayColumn, Column, text_of, tidy
 from simcli.read.grid import grid_table
 from simcli.read.matrix import dense_dataset, sparse_dataset
@@ -31,7 +32,8 @@ def read_memory(data: Any, options: ReadOptions) -> tuple[str, Table | Dataset]:
     if isinstance(data, (Mapping, list, tuple)):
         return "python", read_object(data, NAME, options)
     raise SimcliError(
-        f"Cannot read a {type(data).__name__}. Give a path, a DataFrame, an array, a sparse matrix, a dict or a list."
+        f"Cannot read a {type(data).__name__}. "
+        "Give a path, a DataFrame, an array, a sparse matrix, a dict or a list."
     )
 
 
@@ -78,7 +80,7 @@ def _frame(frame: Any, options: ReadOptions) -> Table:
     if index.name is None and index.dtype.kind == "i" and np.array_equal(index, np.arange(len(index))):
         bare = not named and all(isinstance(column, ArrayColumn) for column in columns)
         return Table(NAME, columns, named, layout="wide" if bare else None, guess=not bare)
-    if index.nlevels > 1:
+    if index.nlevels > 1 or (vocabulary.names_rater(text_of(index.name)) and index.has_duplicates):
         levels = [
             _series(name, index.get_level_values(at), options)[0] for at, name in enumerate(index.names)
         ]

@@ -14,11 +14,13 @@ from simcli.dataset import Bits, Dataset, Numbered, Sparse
 from simcli.errors import Note, SimcliError, ignore, plural, suggest
 from simcli.read.column import Column
 from simcli.read.content import opened, read_content
+from simcli.read.interpret import Reading, interpret, read_long
 from simcli.read.notation import Notation
 from simcli.read.options import LabelNeed, ReadOptions
-from simcli.read.reading import DEFAULTS, Reading, interpret, read, read_long, summary
+from simcli.read.reading import DEFAULTS, read
 from simcli.read.roles import Role, holders, is_none, long_roles, wide_roles
 from simcli.read.storage import move_columns, take_columns, to_dense, to_sparse
+from simcli.read.summary import summary
 from simcli.read.table import Table, fold
 from simcli.read.wide import class_key, recode, table_of, wide_dataset
 
@@ -48,7 +50,7 @@ def _read_like(first: Reading, source: Any, options: ReadOptions) -> Dataset:
     reference, model = first.dataset, first.table
     dense = isinstance(reference.values, np.ndarray) and not options.transpose
     options = replace(options, wide=options.wide or (dense and bool(reference.label or reference.categories)))
-    with opened(source, replace(options, wide=False)) as data:
+    with opened(source, options) as data:
         format, content = read_content(data, options, partial(_has_header, model) if model else None)
         if isinstance(content, Dataset) and dense and model and isinstance(content.values, np.ndarray):
             content = table_of(content, Notation(na=options.na))
@@ -196,8 +198,8 @@ def _unite(reference: Dataset, query: Dataset) -> tuple[Dataset, Dataset]:
     holes = any(isinstance(each.values, np.ndarray) and np.isnan(each.values).any() for each in pair)
     if len(kinds) > 1 or (holes and not gaps) or reference.categories or query.categories:
         raise SimcliError(
-            f"{reference.source} and {query.source} differ in what an absent cell means, or in having categories. "
-            "Save both in one layout."
+            f"{reference.source} and {query.source} differ in what an absent cell means, or in having "
+            "categories. Save both in one layout."
         )
     first, second = (to_sparse(each.values, gaps=gaps) for each in pair)
     columns: Sequence[str]

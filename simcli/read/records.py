@@ -44,7 +44,7 @@ def read_object(value: Any, source: str, options: ReadOptions) -> Table | Datase
     if not isinstance(value, (Mapping, list, tuple)) or not value:
         raise SimcliError(f"{source} has no rows: expected {{row: {{column: value}}}} or a list of records.")
     if isinstance(value, Mapping):
-        if {"columns", "data"} <= value.keys() <= {"columns", "data", "index"}:
+        if {"columns", "data"} <= value.keys() <= {"columns", "data", "index"} and _is_table(value["data"]):
             return _split(value, source, options)
         return _keyed(value, source, options)
     if _all(value, Mapping):

@@ -72,15 +72,12 @@ def long_roles(table: Table, options: ReadOptions) -> Roles | None:
         if len(found) not in (2, 3) or len(set(found)) < len(found):
             raise SimcliError("--long takes two or three different columns: ROW,COL or ROW,COL,VALUE.")
         why = "--long"
-    elif options.wide or table.layout == "wide" or table.ids is not None:
+    elif options.wide or table.layout == "wide":
         return None
     elif keys := _rater_and_item(table):
         found, why = keys + _value(table, keys, options), "the header names a rater and an item"
-    elif _keys_cross(table):
-        found, why = (
-            [0, 1, *_value(table, [0, 1], options)],
-            "the first two columns repeat, their pairs do not",
-        )
+    elif table.ids is None and _keys_cross(table):
+        found, why = [0, 1, *_value(table, [0, 1], options)], "two columns repeat, their pairs do not"
     else:
         return None
     roles = [Role("ignored", "a long table has one value")] * len(table.columns)
@@ -174,7 +171,7 @@ def wide_roles(table: Table, options: ReadOptions, need: LabelNeed) -> Roles:
         return [at for at in range(len(columns)) if at not in roles]
 
     for_each(lambda at: columns[at].is_text, undecided(), len(table))
-    seek_label = options.label is None and not options.transpose
+    seek_label = options.label is None
     if seek_label and (named := _named_label(table, undecided(), need)):
         roles[named[0]], seek_label = Role("label", named[1]), False
     if table.guess and not is_none(options.id):

@@ -9,6 +9,7 @@ import os
 import re
 import stat
 import sys
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
@@ -85,7 +86,8 @@ class Source:
     def parsing(self, what: str) -> Iterator[None]:
         """Around a library's parser, each of which has exceptions of its own for a damaged file."""
         try:
-            yield
+            with warnings.catch_warnings(action="ignore"):
+                yield
         except (SimcliError, MemoryError, KeyboardInterrupt, SystemExit):
             raise
         except BaseException as error:  # a Rust panic is no Exception

@@ -58,7 +58,8 @@ class Table:
             row = int(infinite.argmax())
             cell = column.cell(row)[:40]
             raise SimcliError(
-                f"{self.where(row, column)}: {cell!r} is infinite. Correct it, or make it a gap with --na {cell}."
+                f"{self.where(row, column)}: {cell!r} is infinite. "
+                f"Correct it, or make it a gap with --na {cell}."
             )
         return column.numbers
 

@@ -82,6 +82,8 @@ def test_a_mark_that_may_be_either_is_not_guessed(read, refusal, rows, text, tho
         ("x,y\n1,2\n3\n4,5\n", "line 3: expected 2 cells but found 1"),
         ("x,y\n1,2\n\n3,4,5\n4,5\n", "line 4: expected 2 cells but found 3"),
         ('x,y\n1,a\n2,"b\n3,c\n4,d\n', "line 3: a quote"),
+        ('x,y\n5",a\n2,"b\n3,c\n', "line 3: a quote"),
+        ("x\n4,5\n2,5\n", "--delimiter"),
         ("x,y\n", "no rows"),
         ("", "is empty"),
         ("1.5,oops,3.5\n1,2,3\n4,5,6\n", "--no-header"),
@@ -117,7 +119,9 @@ def test_gaps(read, rows, gap):
     ("text", "columns", "count"),
     [
         ("1,2\n3,4\n", ["1", "2"], 2),
-        ("a,1,2\nb,4,5\n", ["1", "2"], 2),
+        ("a,1,2\nb,4,5\n", ["2", "3"], 2),
+        ("Who,3,17,40,52\na,1,,2,5\nb,4,5,,\nc,,1,1,3\n", ["3", "17", "40", "52"], 3),
+        ("a,1,2,3,4\nb,4,3,2,1\nc,1,1,1,1\nd,2,2,1,1\n", ["2", "3", "4", "5"], 4),
         (",10,20\na,1,2\nb,3,4\n", ["10", "20"], 2),
         ("user,101,102\n1,4,5\n2,3,4\n", ["101", "102"], 2),
         ("country,2001,2002\nChad,1.5,2\nPeru,3,4\n", ["2001", "2002"], 2),
@@ -129,9 +133,7 @@ def test_gaps(read, rows, gap):
 )
 def test_the_header_is_told_from_the_data(read, text, columns, count):
     dataset = read(text)
-    assert len(dataset.ids) == count
-    assert len(dataset.columns) == len(columns)
-    assert text.startswith("a") or list(dataset.columns) == columns
+    assert (list(dataset.columns), len(dataset.ids)) == (columns, count)
 
 
 def test_a_row_that_is_merely_called_total_stays(read):

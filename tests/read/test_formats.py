@@ -95,7 +95,7 @@ def test_the_same_ratings_in_every_format_with_or_without_a_suffix(read, cells, 
 @pytest.mark.parametrize("name", SAME_MATRIX)
 def test_the_same_matrix_in_every_format_and_either_way_round(read, rows, name):
     assert rows(read(SAME_MATRIX[name], name)) == rows(read(SAME_MATRIX[name], "bare")) == MATRIX
-    assert rows(read(SAME_MATRIX[name], name, transpose=True, ignore=["kind"] * (name == "dense.arff"))) == [
+    assert rows(read(SAME_MATRIX[name], name, transpose=True)) == [
         [1, 0],
         [0, 0],
         [2, 3],
@@ -104,7 +104,16 @@ def test_the_same_matrix_in_every_format_and_either_way_round(read, rows, name):
 
 
 @pytest.mark.parametrize(
-    "data", [RATINGS, WIDE, LONG, LONG.to_dict("records"), [list(LONG), *LONG.to_numpy().tolist()]]
+    "data",
+    [
+        RATINGS,
+        WIDE,
+        LONG,
+        LONG[::-1],
+        LONG.set_index("user"),
+        LONG.to_dict("records"),
+        [list(LONG), *LONG.to_numpy().tolist()],
+    ],
 )
 def test_ratings_in_memory(cells, data):
     assert cells(load(data)) == RATINGS
@@ -248,6 +257,11 @@ def test_unpacking_has_a_limit(refusal, monkeypatch, pack):
     assert "unpacks to more than" in refusal(pack(b"0,0\n" * 2_000_000), "bare")
 
 
+def test_a_table_too_large_for_memory_is_refused_before_it_is_parsed(refusal, monkeypatch):
+    monkeypatch.setattr(limits, "memory_size", lambda: 32 << 20)
+    assert "At most 524,288 such rows would fit" in refusal(b"1,2,3,4\n" * 1_100_000)
+
+
 @pytest.mark.parametrize("size", [50, 1 << 30])
 def test_cells_sort_like_pythons_tuples(size):
     rows, columns = np.random.default_rng(0).integers(0, 50, (2, 70_000))
@@ -259,7 +273,6 @@ def test_cells_sort_like_pythons_tuples(size):
 SAMPLES = SAME_RATINGS | SAME_MATRIX | {"bits.fps": FPS}
 
 
-@pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::UserWarning", "ignore::SyntaxWarning")
 @pytest.mark.parametrize("name", SAMPLES)
 def test_mangled_bytes_give_a_dataset_or_a_message(read, either_parser, name):
     pick = random.Random(name)
@@ -289,6 +302,7 @@ def test_mangled_bytes_give_a_dataset_or_a_message(read, either_parser, name):
     ids=["csv", "json", "large csv", "parquet"],
 )
 def test_slow_imports_are_avoided(write, content, unwanted):
-    script = "import sys, simcli.read as r; assert 'numpy' not in sys.modules; r.load(sys.argv[1]); print(*sys.modules)"
+    script = "import sys, simcli.read as r; assert 'numpy' not in sys.modules; "
+    script += "r.load(sys.argv[1]); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script, write(content, "bare")], text=True)
     assert not set(loaded.split()) & set(unwanted.split())

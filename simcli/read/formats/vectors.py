@@ -38,7 +38,8 @@ def read(source: Source, options: ReadOptions) -> Table | Dataset:
         good = re.compile(rb"%b(?: %b){%d}" % (NUMBER, NUMBER, min(width, len(first)) - 1)).fullmatch
         line = next((number for number, vector in zip(lines, vectors) if not good(vector)), 1)
         raise SimcliError(
-            f"{source.name}, line {line}: expected a word and {width:,} numbers. If it is a table, use --from csv."
+            f"{source.name}, line {line}: expected a word and {width:,} numbers. "
+            "If it is a table, use --from csv."
         )
     ids = [tidy(word) or word for word in source.part(b"\n".join(words)).split("\n")]
     return dense_dataset(values, source.name, ids)
