@@ -20,8 +20,8 @@ from simcli.errors import Note, SimcliError
 from simcli.metrics import Metric, resolve
 from simcli.results import Comparison, Standing
 
-_FOR_RATINGS = "cosine,pearson,msd,jaccard"
-_FOR_IMPLICIT = "cosine,jaccard,overlap"
+_FOR_RATINGS = "jaccard,tanimoto,cosine,pearson,msd"
+_FOR_IMPLICIT = "cosine,jaccard"
 _KS = (5, 10, 20, 40, 80)
 _SHRINK = 100.0
 
@@ -73,8 +73,8 @@ def compare_ratings(
     measured = (
         [(metric, recipe) for metric in metrics] if metrics else _usual(ratings, recipe, implicit, note)
     )
-    choices = (dict.fromkeys(each) for each in (based or SIDES, predictors or PREDICTORS, ks or _KS))
-    grid = [Setting(*pair, *rest) for pair, *rest in product(measured, *choices)]  # type: ignore[call-overload]
+    choices = dict.fromkeys(product(based or SIDES, predictors or PREDICTORS, ks or _KS))
+    grid = [Setting(metric, scoring, *choice) for metric, scoring in measured for choice in choices]
     grid, marks, counts = _marked(grid, split, grader, workers, note)
     return _leaderboard(grid, marks, counts, grader, measure, split.description, seed)
 
@@ -83,8 +83,8 @@ def _usual(ratings: Dataset, recipe: Recipe, implicit: bool, note: Note) -> list
     """A similarity of shared cells is shrunk, since a few cells agree by chance."""
     metrics = resolve(_FOR_IMPLICIT if implicit else _FOR_RATINGS)
     note(
-        f"Trying {', '.join(metric.name for metric in metrics)}. Skipped the other metrics, which rank much"
-        " like these or suit measurements better; -m names any."
+        f"Trying {', '.join(metric.name for metric in metrics)}. Skipped the other metrics, to keep"
+        " the run short; -m names any of them."
     )
     shrunk = replace(recipe, shrink=_SHRINK) if recipe.shrink is None else recipe
     return [
@@ -95,7 +95,7 @@ def _usual(ratings: Dataset, recipe: Recipe, implicit: bool, note: Note) -> list
 def _marked(
     grid: list[Setting], split: holdout.Holdout, grader: Grader, workers: Workers, note: Note
 ) -> tuple[list[Setting], Array, Array]:
-    """The settings that ran, their marks (measure, setting, rater) with the baseline's last, and the counts."""
+    """The settings that ran, marks by measure, setting (the baseline last) and rater, and their counts."""
     raters = np.unique(table_of(split.ratings).rows[split.scored])
     if len(raters) < 2:
         raise SimcliError(

@@ -33,6 +33,11 @@ class Training:
         self.range = float(self.table.cells.min()), float(self.table.cells.max())
 
     @cached_property
+    def usual_popularity(self) -> int:
+        """How many raters the item of the median rating has."""
+        return int(np.median(self.popularity[self.table.columns]))
+
+    @cached_property
     def by_item(self) -> tuple[Sparse, Array]:
         return transposed(self.table)
 

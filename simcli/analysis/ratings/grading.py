@@ -1,4 +1,7 @@
-"""How well held-out ratings are foreseen. Marks are summed by rater, the unit that the statistics resample."""
+"""How well held-out ratings are foreseen. Where no neighbour votes, the baseline's answer stands in.
+
+Marks have a row for each of a grader's `measures` and a column for each of its `raters`.
+"""
 
 from __future__ import annotations
 
@@ -19,7 +22,7 @@ _DISCOUNTS = 1 / np.log2(np.arange(CUTOFF) + 2)
 
 
 class Errors:
-    """Marks each held-out rating. Marks have a row for each of `measures` and a column for each of `raters`."""
+    """Marks each held-out rating, and sums the marks by rater."""
 
     measures = ("rmse", "mae", "coverage")
     baseline_name = "biases only"
@@ -30,21 +33,28 @@ class Errors:
         self.fallback = training.biases(test.rows, test.columns)
 
     def of_baseline(self) -> Array:
-        return self._marks(self.fallback, np.zeros(len(self.fallback)))
+        marks = np.zeros((len(self.measures), len(self.raters)))
+        self._add(marks, slice(None), self.fallback, np.zeros(len(self.fallback)))
+        return marks
 
     def of_model(self, model: Model, workers: Workers) -> list[Array]:
         cells = np.column_stack([self.test.rows, self.test.columns]).astype(np.int64)
         order = model.oriented(*cells.T)[0].argsort(kind="stable")
         size = min(_BAND, workers.band_memory // (64 * len(model.settings)))
         bands = workers.map(partial(_predicted, model), split(cells[order], size), model.compiled)
-        predictions = np.empty((len(model.settings), 2, len(order)))
+        found = [np.zeros((len(self.measures), len(self.raters))) for _ in model.settings]
         for at, band in zip(split(order, size), bands):
-            predictions[:, :, at] = band
-        return [self._marks(score, support) for score, support in predictions]
+            for marks, (score, support) in zip(found, band):
+                self._add(marks, at, score, support)
+        return found
 
-    def _marks(self, score: Array, support: Array) -> Array:
-        errors = np.clip(np.where(support > 0, score, self.fallback), *self.training.range) - self.test.cells
-        return np.array([np.bincount(self.places, marks) for marks in (errors**2, abs(errors), support > 0)])
+    def _add(self, marks: Array, at: Array | slice, score: Array, support: Array) -> None:
+        """One rating after another, so that the sums do not depend on where the bands end."""
+        covered = support > 0
+        predicted = np.clip(np.where(covered, score, self.fallback[at]), *self.training.range)
+        errors = predicted - self.test.cells[at]
+        for sums, each in zip(marks, (errors**2, abs(errors), covered.astype(float))):
+            np.add.at(sums, self.places[at], each)
 
 
 def _predicted(model: Model, cells: Array) -> Array:
@@ -62,20 +72,13 @@ class Hits:
         self.raters, self.relevant = np.unique(test.rows, return_counts=True)
         self.counts = np.ones(len(self.raters))
         self.held = self._codes(test.rows, test.columns)
+        self.fallback = _most_popular(training, self.raters)
 
     def of_baseline(self) -> Array:
-        popular = np.argsort(-self.training.popularity, kind="stable")[
-            : np.count_nonzero(self.training.popularity)
-        ]
-        table, listed = self.training.table, np.full((len(self.raters), CUTOFF), -1)
-        for items, rater in zip(listed, self.raters):
-            rated = table.columns[table.starts[rater] : table.starts[rater + 1]]
-            new = np.setdiff1d(popular[: len(rated) + CUTOFF], rated, assume_unique=True)[:CUTOFF]
-            items[: len(new)] = new
-        return self._marks(listed)
+        return self._marks(np.full_like(self.fallback, -1))
 
     def of_model(self, model: Model, workers: Workers) -> list[Array]:
-        supports = [setting.least_support(self.training.table.shape[0]) for setting in model.settings]
+        supports = [setting.least_support(self.training) for setting in model.settings]
         listed = np.full((len(supports), len(self.raters), CUTOFF), -1)
         for band in top_lists(model, self.raters, CUTOFF, supports, workers):
             for items, lists in zip(listed, band):
@@ -83,10 +86,23 @@ class Hits:
         return [self._marks(items) for items in listed]
 
     def _marks(self, listed: Array) -> Array:
+        covered = listed[:, 0] >= 0
+        listed = np.where(covered[:, None], listed, self.fallback)
         hits = np.isin(self._codes(self.raters[:, None], listed), self.held) & (listed >= 0)
         ideal = np.cumsum(_DISCOUNTS)[np.minimum(self.relevant, CUTOFF) - 1]
         recall, ndcg = hits.sum(axis=1) / self.relevant, (hits * _DISCOUNTS).sum(axis=1) / ideal
-        return np.array([recall, ndcg, (listed >= 0).mean(axis=1)])
+        return np.array([recall, ndcg, covered])
 
     def _codes(self, raters: Array, items: Array) -> Array:
         return np.asarray(raters.astype(np.int64) * self.training.table.width + items)
+
+
+def _most_popular(training: Training, raters: Array) -> Array:
+    """A list for each rater, with -1 past its end."""
+    table, listed = training.table, np.full((len(raters), CUTOFF), -1)
+    popular = np.argsort(-training.popularity, kind="stable")[: np.count_nonzero(training.popularity)]
+    for items, rater in zip(listed, raters):
+        rated = table.columns[table.starts[rater] : table.starts[rater + 1]]
+        new = np.setdiff1d(popular[: len(rated) + CUTOFF], rated, assume_unique=True)[:CUTOFF]
+        items[: len(new)] = new
+    return listed

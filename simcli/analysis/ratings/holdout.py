@@ -75,9 +75,7 @@ def given(ratings: Dataset, test: Dataset, note: Note) -> Holdout:
     if len(strangers) == len(set(test.ids)):
         raise SimcliError(f"{test.source} has no rater of {ratings.source}. Both must use the same ids.")
     if strangers:
-        note(
-            f"{test.source}: {plural(len(strangers), 'rater')} not in {ratings.source}, so without neighbours."
-        )
+        note(f"{test.source}: no ratings to learn from for {plural(len(strangers), 'rater')}.")
     place |= {name: at for at, name in enumerate(strangers, len(ids))}
 
     raters = np.hstack([known.rows, np.array([place[name] for name in test.ids])[held.rows]])

@@ -34,7 +34,8 @@ def top_lists(
 
 def _band_lists(model: Model, n: int, supports: Sequence[int], band: Array) -> list[Lists]:
     raters, asked = np.unique(band, return_inverse=True)
-    # An item with one rater resembles all else that they rated: many neighbours, but a single witness.
+    # Support is asked of an item's raters too. An item with one rater resembles all else that they rated,
+    # so it has many neighbours and a single witness.
     witnesses = model.popularity
     rows, columns = model.oriented(np.arange(len(raters)), np.flatnonzero(witnesses >= min(supports)))
     heaps = np.full((len(supports), len(raters), n, 4), np.inf)

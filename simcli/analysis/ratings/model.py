@@ -51,11 +51,9 @@ class Model:
         prepared = prepare(first.metric, first.recipe, compared, runs=runs)
 
         self.electorate = np.arange(len(ids))
-        if not self.by_user and len(raters) < len(columns) // 2:  # only the items that they rated can vote
-            self.electorate = (
-                np.unique(table[raters].columns) if len(table[raters].cells) else self.electorate
-            )
-            prepared = prepared.among(np.arange(len(ids)), self.electorate)
+        # Only the items that these raters have rated can vote for them.
+        if not self.by_user and 0 < len(rated := np.unique(table[raters].columns)) < len(ids) // 2:
+            prepared, self.electorate = prepared.among(self.electorate, rated), rated
         self.scorer = Scorer(prepared, max(first.recipe.min_overlap or 0, int(first.metric.similarity)))
         self.compiled = len(ids) * len(table.cells) > _PLAIN_WORK
         self.longest = int(np.diff(self.index.starts).max())

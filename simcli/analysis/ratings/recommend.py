@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -51,29 +52,42 @@ def recommend(
         predictor = IMPLICIT
     elif predictor:
         settings.require_among("--predictor", [predictor], settings.PREDICTORS)
-    setting = Setting(
-        metric or CATALOGUE["jaccard"], recipe, based or "item", predictor or "baseline", k or 20
-    )
+    training = Training(ratings)
+    usual = _usual(training, predictor or "baseline", recipe)
+    k = k or max(usual.k, min_support or 0)
+    setting = replace(usual, metric=metric or usual.metric, based=based or usual.based, k=k)
     settings.require_among("--based", [setting.based], settings.SIDES)
-    support = min_support or setting.least_support(len(data.ids))
+    support = min_support or setting.least_support(training)
     if support > setting.k:
         raise SimcliError(
             f"--min-support {support} asks for more than the {setting.k} neighbours of -k. Raise -k."
         )
 
     raters = np.arange(len(data.ids)) if raters is None else np.asarray(raters, np.int64)
-    model = Model(Training(ratings), [setting], raters)
+    model = Model(training, [setting], raters)
     meaning = "the sum of the neighbours' weights" if setting.predictor == IMPLICIT else "a predicted rating"
     note(f"Recommending with {' '.join(setting.options)} --min-support {support}. A score is {meaning}.")
-    return _streamed(top_lists(model, raters, n, [support], workers), len(raters), note)
+    return _streamed(top_lists(model, raters, n, [support], workers), len(raters), setting.based, note)
 
 
-def _streamed(bands: Iterator[list[Lists]], without: int, note: Note) -> Iterator[Lists]:
+def _usual(training: Training, predictor: str, recipe: Recipe) -> Setting:
+    """What measured best; docs/ratings.md has the figures."""
+    if predictor == IMPLICIT:
+        return Setting(CATALOGUE["cosine"], recipe, "user", predictor, k=40)
+    usual = Setting(CATALOGUE["jaccard"], recipe, "item", predictor, k=20)
+    # An item's neighbours come from the rater's own ratings, so most raters must have enough of them.
+    # Weights name items, which are the columns only when raters are compared.
+    if np.median(np.diff(training.table.starts)) >= usual.k and not recipe.weights:
+        return usual
+    return replace(usual, based="user", k=80)
+
+
+def _streamed(bands: Iterator[list[Lists]], without: int, based: str, note: Note) -> Iterator[Lists]:
     for (lists,) in bands:
         without -= int(np.count_nonzero(lists.rank == 0))
         yield lists
     if without:
         note(
-            f"Nothing to recommend to {plural(without, 'rater')}: they have rated every item that enough"
-            " neighbours vote on (see --min-support)."
+            f"Nothing to recommend to {plural(without, 'rater')}: no item is left that enough neighbours"
+            f" vote on. See --min-support{' and --based user' * (based == 'item')}."
         )

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from simcli.analysis.ratings.expectations import Training
 from simcli.engine.prepare import Recipe
 from simcli.errors import Note, SimcliError
 from simcli.metrics import Metric
@@ -13,8 +14,7 @@ SIDES = ("user", "item")
 PREDICTORS = ("mean", "centered", "baseline")
 IMPLICIT = "implicit"  # in a predictor's place: the score is the sum of the neighbours' weights
 
-_SUPPORT = 5
-_RATERS_PER_SUPPORT = 10  # a small file cannot ask for as many neighbours
+_SUPPORT = {"mean": 1, "centered": 1, "baseline": 10, IMPLICIT: 5}  # the first two as in the textbooks
 
 
 @dataclass(frozen=True)
@@ -30,11 +30,9 @@ class Setting:
         """Residuals are signed, which sets, amounts and transforms cannot take."""
         return self.predictor == "baseline" and self.metric.accepts == "numbers" and not self.recipe.transform
 
-    def least_support(self, raters: int) -> int:
-        """The default. The two textbook predictors stay as the textbooks have them."""
-        if self.predictor in ("mean", "centered"):
-            return 1
-        return min(_SUPPORT, self.k, 1 + raters // _RATERS_PER_SUPPORT)
+    def least_support(self, training: Training) -> int:
+        """The default, which a thin file could not meet if it ignored how many raters an item has."""
+        return min(_SUPPORT[self.predictor], self.k, max(1, training.usual_popularity // 3))
 
     @property
     def options(self) -> list[str]:

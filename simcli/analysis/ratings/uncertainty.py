@@ -1,6 +1,6 @@
 """How sure a leaderboard is. One rater's marks are not independent, so raters are the units throughout.
 
-`sums` has a row for each setting and a column for each rater, and `counts` says how many marks each sum holds.
+`sums` has a row for each setting and a column for each rater; `counts` says how many marks each sum holds.
 """
 
 from __future__ import annotations
@@ -20,7 +20,7 @@ def reach(sums: Array, counts: Array) -> Array:
 
 
 def tied_with(best: int, sums: Array, counts: Array) -> Array:
-    """By paired t-tests. Bonferroni's correction holds, unlike Holm's, though the best was picked afterwards."""
+    """By paired t-tests. Bonferroni's correction, unlike Holm's, holds for a best picked afterwards."""
     differences = sums - sums[best]
     gaps = abs(differences.sum(axis=1)) / counts.sum()
     with np.errstate(divide="ignore", invalid="ignore"):
