@@ -36,7 +36,7 @@ class Kernel:
         for argument in arguments:
             if isinstance(argument, np.ndarray):
                 assert argument.flags.c_contiguous
-                signature.append((argument.dtype.name, argument.ndim))
+                signature.append((argument.dtype.type.__name__, argument.ndim))
                 layout += "Q" * (1 + argument.ndim)
                 words += [argument.ctypes.data, *argument.shape]
             else:
