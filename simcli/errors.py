@@ -29,4 +29,6 @@ def plural(count: int, noun: str) -> str:
 
 
 def missing_extra(feature: str, extra: str) -> SimcliError:
-    return SimcliError(f"{feature} needs simcli's {extra} extra. In its checkout, run: pip install '.[{extra}]'")
+    return SimcliError(
+        f"{feature} needs simcli's {extra} extra. In its checkout, run: pip install '.[{extra}]'"
+    )

@@ -36,6 +36,7 @@ class Matrices:
     bands: Callable[[int], Iterator[Array]]
     block: Callable[[int, Array, Array], Array]
     pairs: Callable[[], Iterator[Pairs]]
+    pair_count: int
     closest: Callable[[int, int], Pairs]  # so many of the closest pairs
     ordering: Callable[[], Ordering] | None  # when cosine and Tanimoto are both here
 
@@ -58,7 +59,15 @@ class Neighbors:
     references: Sequence[str]
     asked: int
     gaps: bool
-    lists: Callable[[], Iterator[Lists]]
+    lists: Callable[[int], Iterator[Lists]]  # of the metric at this place
+
+
+@dataclass(frozen=True)
+class Recommendations:
+    raters: Sequence[str]
+    items: Sequence[str]
+    asked: int
+    lists: Iterator[Lists]  # a neighbour is an item, and its overlap is its support
 
 
 @dataclass(frozen=True)

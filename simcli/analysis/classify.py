@@ -9,7 +9,7 @@ import numpy as np
 
 from simcli.analysis import statistics
 from simcli.analysis.splits import Split
-from simcli.analysis.trials import Trial, majority_guesses, nearest, note_copies, vote
+from simcli.analysis.trials import Trial, majority_guesses, nearest, note_copies, require_training_rows, vote
 from simcli.dataset import Array, Dataset, Picked
 from simcli.engine.workers import Workers
 from simcli.errors import Note, SimcliError, plural
@@ -24,8 +24,7 @@ def classify(
 ) -> Classification:  # fmt: skip
     label, tested = data.label, split.others or data
     assert label
-    if max(ks) > (fewest := len(data.ids) - (0 if split.others else max(map(len, split.tests)))):
-        raise SimcliError(f"-k {max(ks)} is more than the {plural(fewest, 'training row')}. Choose a smaller k.")
+    require_training_rows(data, split, max(ks))
     if graded and len(label.classes) > MOST_CLASSES:
         raise SimcliError(
             f"{data.source}: {label.name} has {len(label.classes):,} classes, and at most {MOST_CLASSES:,} can be"
@@ -41,7 +40,9 @@ def classify(
     for trial, found in zip(trials, nearest(trials, data, split, max(ks), workers, note)):
         neighbor, score = (array[in_file_order] for array in found)
         if lonely := int((neighbor[:, 0] < 0).sum()):
-            note(f"{trial.metric.name}: no prediction for {plural(lonely, 'row')}, whose scores are all undefined.")
+            note(
+                f"{trial.metric.name}: no prediction for {plural(lonely, 'row')}, whose scores are all undefined."
+            )
         classes = np.where(neighbor >= 0, label.codes[neighbor], -1)
         for k, predicted in zip(ks, vote(classes, score, trial.metric, rule, ks)):
             grades = _grades(actual, predicted, label.classes) if graded else None
@@ -66,7 +67,13 @@ def _grades(actual: Array, predicted: Array, names: Sequence[str]) -> Grades:
     confusion = np.bincount((actual * size + predicted)[answered], minlength=size * size).reshape(size, size)
     support, called, hits = np.bincount(actual, minlength=size), confusion.sum(axis=0), confusion.diagonal()
     seen = np.flatnonzero(support + called)
-    rates = np.array([hits / np.maximum(called, 1), hits / np.maximum(support, 1), 2 * hits / np.maximum(support + called, 1)])
+    rates = np.array(
+        [
+            hits / np.maximum(called, 1),
+            hits / np.maximum(support, 1),
+            2 * hits / np.maximum(support + called, 1),
+        ]
+    )
     rates, correct, total = rates[:, seen], int(hits.sum()), len(actual)
     return Grades(
         correct,

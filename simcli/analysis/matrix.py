@@ -32,6 +32,7 @@ def matrices(study: Study) -> Matrices:
         bands=partial(_bands, study),
         block=partial(_block, study),
         pairs=partial(_pairs, study),
+        pair_count=_pair_count(study),
         closest=partial(_closest, study),
         ordering=ordering,
     )
@@ -79,6 +80,14 @@ class PairBands:
         start, wanted, scores = self.masked(band)
         place, j = np.nonzero(wanted)
         return Pairs(self.turn[band][place], j + start, [score[wanted] for score in scores])
+
+
+def _pair_count(study: Study) -> int:
+    asked, references = len(study.asked), len(study.references.ids)
+    if study.others:
+        return asked * references
+    repeats = asked * (asked - 1) // 2 if all(metric.symmetric for metric in study.metrics) else 0
+    return asked * (references - 1) - repeats
 
 
 def _pairs(study: Study) -> Iterator[Pairs]:

@@ -35,22 +35,22 @@ def least_overlap(study: Study, at: int) -> Array | int:
     return np.asarray(np.maximum(np.ceil(filled_counts(values) / 4), min(3, values.shape[1])))
 
 
-def _lists(study: Study, k: int | None, threshold: float | None) -> Iterator[Lists]:
+def _lists(study: Study, k: int | None, threshold: float | None, at: int) -> Iterator[Lists]:
     full = min(k or np.inf, len(study.references.ids) - (study.others is None))
-    for at, metric in enumerate(study.metrics):
-        cut = None if threshold is None else study.unshown(at, threshold)
-        rows, short, empty = study.prepared(at), 0, 0
-        for found in search(rows, study.workers, k, cut, study.asked, least_overlap(study, at)):
-            short += np.count_nonzero(found.counts < full)
-            empty += np.count_nonzero(found.counts == 0)
-            overlap = None if found.overlap is None else found.overlap.astype(np.int64)
-            query = np.repeat(found.queries, found.counts)
-            yield Lists(at, query, found.rank, found.neighbor, study.shown(at, found.score), overlap)
-        if threshold is not None and empty:
-            study.note(f"{metric.name}: no neighbour within the threshold for {plural(empty, 'row')}.")
-        elif threshold is None and short:
-            why = "they share too few cells (see --min-overlap)" if rows.gaps else "a row is zero or constant"
-            study.note(
-                f"{metric.name}: fewer than {full:,} neighbours for {plural(short, 'row')}, and none for"
-                f" {empty:,}. Other pairs are undefined: {why}."
-            )
+    metric = study.metrics[at]
+    cut = None if threshold is None else study.unshown(at, threshold)
+    rows, short, empty = study.prepared(at), 0, 0
+    for found in search(rows, study.workers, k, cut, study.asked, least_overlap(study, at)):
+        short += np.count_nonzero(found.counts < full)
+        empty += np.count_nonzero(found.counts == 0)
+        overlap = None if found.overlap is None else found.overlap.astype(np.int64)
+        query = np.repeat(found.queries, found.counts)
+        yield Lists(at, query, found.rank, found.neighbor, study.shown(at, found.score), overlap)
+    if threshold is not None and empty:
+        study.note(f"{metric.name}: no neighbour within the threshold for {plural(empty, 'row')}.")
+    elif threshold is None and short:
+        why = "they share too few cells (see --min-overlap)" if rows.gaps else "a row is zero or constant"
+        study.note(
+            f"{metric.name}: fewer than {full:,} neighbours for {plural(short, 'row')}, and none for"
+            f" {empty:,}. Other pairs are undefined: {why}."
+        )

@@ -73,7 +73,9 @@ def ordering_of(study: Study, lower: int, upper: int, sampled: bool = False) -> 
         violations=violations,
         undefined=undefined,
         min_difference=min(tally.extremes[0] for tally in tallies) if pairs else np.nan,
-        mean_difference=math.fsum(np.hstack([tally.totals for tally in tallies])) / pairs if pairs else np.nan,
+        mean_difference=math.fsum(np.hstack([tally.totals for tally in tallies])) / pairs
+        if pairs
+        else np.nan,
         max_difference=max(tally.extremes[1] for tally in tallies) if pairs else np.nan,
         reason=reason,
         worst=[Violation(study.queries.ids[a], study.references.ids[b], x, y) for _, a, b, x, y in worst],
@@ -88,12 +90,16 @@ def _tally(source: PairBands, stride: int, band: Array) -> _Tally:
     defined = wanted & (difference == difference)
     kept = difference[defined]
     extremes = float(kept.min(initial=np.inf)), float(kept.max(initial=-np.inf))
-    broken = np.flatnonzero(defined & ~allows(lower, upper)) if extremes[0] < -_ALLOWANCE else np.empty(0, int)
+    broken = (
+        np.flatnonzero(defined & ~allows(lower, upper)) if extremes[0] < -_ALLOWANCE else np.empty(0, int)
+    )
     by = difference.take(broken)
     near_worst = by <= (np.partition(by, _EXAMPLES)[_EXAMPLES] if len(by) > _EXAMPLES else 0)
     at = broken[near_worst][np.argsort(by[near_worst], kind="stable")[:_EXAMPLES]]
     place, j = np.divmod(at, lower.shape[1])
-    worst = zip(*(v.tolist() for v in (difference.take(at), band[place], j + start, lower.take(at), upper.take(at))))
+    worst = zip(
+        *(v.tolist() for v in (difference.take(at), band[place], j + start, lower.take(at), upper.take(at)))
+    )
 
     sample = np.empty((2, 0))
     if stride:  # every stride-th reference row, from a start that is scrambled for each query
@@ -102,7 +108,9 @@ def _tally(source: PairBands, stride: int, band: Array) -> _Tally:
         sample = np.array([lower[picked], upper[picked]])
     totals = np.cumsum(np.where(defined, difference, 0.0), axis=1)[:, -1].copy()
     negative = int(np.count_nonzero(upper.take(broken) < 0))
-    return _Tally(len(kept), int(wanted.sum()) - len(kept), len(broken), negative, extremes, totals, list(worst), sample)
+    return _Tally(
+        len(kept), int(wanted.sum()) - len(kept), len(broken), negative, extremes, totals, list(worst), sample
+    )
 
 
 def _with_ranks(study: Study, lower: int, k: int) -> Ordering:
@@ -112,7 +120,9 @@ def _with_ranks(study: Study, lower: int, k: int) -> Ordering:
     both = lower, lower + 1
     ordering = ordering_of(study, *both, sampled=True)
     if not ordering.pairs:
-        raise SimcliError(f"No pair of rows has both a {ordering.lower} and a {ordering.upper} score to compare.")
+        raise SimcliError(
+            f"No pair of rows has both a {ordering.lower} and a {ordering.upper} score to compare."
+        )
     assert ordering.sample
     ranks = rank(np.array([keys_of(s, study.metrics[at]) for s, at in zip(ordering.sample, both)]), 0)
     ranks -= ranks.mean(axis=1, keepdims=True)

@@ -19,12 +19,15 @@ class Split:
     tests: list[Array]  # ascending places
     others: Dataset | None = None
     repeats: int = 1
-    one_at_a_time: bool = False
+    pooled: bool = False  # the folds are too small to score one by one
     sampled: Array | None = None  # a mask of the rows that are scored, if not all that are held out
 
     def scored(self, fold: int) -> Array:
         test = self.tests[fold]
         return test if self.sampled is None else test[self.sampled[test]]
+
+    def units(self, data: Dataset) -> Array:
+        return _units(self.others or data)
 
     def training(self, fold: int, count: int) -> Array:
         kept = np.ones(count, bool)
@@ -33,7 +36,9 @@ class Split:
 
 
 def other_file(others: Dataset) -> Split:
-    return Split(f"the {plural(len(others.ids), 'row')} of {others.source}", [np.arange(len(others.ids))], others)
+    return Split(
+        f"the {plural(len(others.ids), 'row')} of {others.source}", [np.arange(len(others.ids))], others
+    )
 
 
 def leave_one_out(data: Dataset) -> Split:
@@ -42,7 +47,7 @@ def leave_one_out(data: Dataset) -> Split:
     tests = np.split(order, np.flatnonzero(np.diff(units[order])) + 1)
     _require(len(tests) > 1, data, "leaving one out")
     what = f"{data.groups.name} group" if data.groups else "row"
-    return Split(f"each {what} left out in turn", tests, one_at_a_time=not data.groups)
+    return Split(f"each {what} left out in turn", tests, pooled=True)
 
 
 def holdout(data: Dataset, size: float, stratify: bool, seed: int) -> Split:
@@ -58,7 +63,9 @@ def holdout(data: Dataset, size: float, stratify: bool, seed: int) -> Split:
         sizes = np.array([len(rows) for rows in members])
         trained = _apportioned(sizes, count - held, random)
         tested = _apportioned(sizes - trained, held, random)
-        test = np.hstack([r[random.permutation(len(r))][a : a + b] for r, a, b in zip(members, trained, tested)])
+        test = np.hstack(
+            [r[random.permutation(len(r))][a : a + b] for r, a, b in zip(members, trained, tested)]
+        )
     else:
         test = np.flatnonzero(np.isin(units, random.permutation(count)[:held]))
     how = ", stratified" * stratify + (f", by {data.groups.name}" if data.groups else "")
@@ -73,13 +80,17 @@ def folds(data: Dataset, count: int, repeats: int, seed: int) -> Split:
         fold_of = _grouped(units, count, random) if data.groups else _stratified(data, count, random)
         tests += [np.flatnonzero(fold_of == fold) for fold in range(count)]
     how = f"folds by {data.groups.name}" if data.groups else "stratified folds"
-    return Split(f"{count} {how}" + f", {repeats} times" * (repeats > 1) + f" (seed {seed})", tests, None, repeats)
+    return Split(
+        f"{count} {how}" + f", {repeats} times" * (repeats > 1) + f" (seed {seed})", tests, None, repeats
+    )
 
 
 def _require(enough: bool, data: Dataset, purpose: str) -> None:
     if not enough:
         has = plural(int(_units(data).max()) + 1, "group" if data.groups else "labelled row")
-        raise SimcliError(f"{data.source} has {has}: too few for {purpose}. Some must train and some must test.")
+        raise SimcliError(
+            f"{data.source} has {has}: too few for {purpose}. Some must train and some must test."
+        )
 
 
 def _units(data: Dataset) -> Array:

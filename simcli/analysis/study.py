@@ -31,7 +31,9 @@ class Study:
     def __post_init__(self) -> None:
         for metric in self.metrics:
             if self.shown_as == "distance" and metric.similarity and not metric.bounded:
-                raise SimcliError(f"{metric.name} has no largest value, so 1 − s is no distance. Try -m cosine.")
+                raise SimcliError(
+                    f"{metric.name} has no largest value, so 1 − s is no distance. Try -m cosine."
+                )
 
     @property
     def queries(self) -> Dataset:
@@ -52,7 +54,12 @@ class Study:
     def prepared(self, at: int) -> Prepared:
         if at not in self._prepared:
             self._prepared[at] = prepare(
-                self.metrics[at], self.recipe, self.references, self.others, asked=len(self.asked), note=self.note
+                self.metrics[at],
+                self.recipe,
+                self.references,
+                self.others,
+                asked=len(self.asked),
+                note=self.note,
             )
         return self._prepared[at]
 

@@ -17,7 +17,7 @@ from simcli.engine.search import search
 from simcli.engine.search.ranking import joined
 from simcli.engine.storage import pieces, row_signatures
 from simcli.engine.workers import Workers
-from simcli.errors import Note, plural
+from simcli.errors import Note, SimcliError, plural
 from simcli.metrics import Metric
 
 _SHORT_FOLD = 2**26  # pairs: such folds go to the workers whole
@@ -34,7 +34,8 @@ def nearest(
 ) -> Iterator[tuple[Array, Array]]:
     """For each trial, the k nearest training rows and their scores, for the test rows of fold after fold."""
     # With nothing to fit, leaving each row out is a search of the file against itself.
-    whole = [split.one_at_a_time and not is_fitted(trial.metric, trial.recipe, data) for trial in trials]
+    singly = split.pooled and not data.groups
+    whole = [singly and not is_fitted(trial.metric, trial.recipe, data) for trial in trials]
     tasks = [(at, fold) for at, once in enumerate(whole) if not once for fold in range(len(split.tests))]
     size = len(split.scored(0)), len(data.ids)
     runs = len(split.tests) * len(trials)
@@ -54,20 +55,34 @@ def nearest(
 
 
 def _fold(
-    trials: Sequence[Trial], data: Dataset, split: Split, k: int, workers: Workers, runs: int, task: tuple[int, int]
+    trials: Sequence[Trial],
+    data: Dataset,
+    split: Split,
+    k: int,
+    workers: Workers,
+    runs: int,
+    task: tuple[int, int],
 ) -> tuple[Array, Array, list[str]]:
     at, fold = task
     training = split.training(fold, len(data.ids))
     notes: list[str] = []
     if not len(split.scored(fold)):
         return np.empty((0, k), int), np.empty((0, k)), notes
-    references, queries = (data, split.others) if split.others else (data.take(training), data.take(split.scored(fold)))
+    references, queries = (
+        (data, split.others) if split.others else (data.take(training), data.take(split.scored(fold)))
+    )
     neighbor, score = _search(trials[at], references, queries, k, workers, runs, notes.append)
     return np.where(neighbor >= 0, training[neighbor], -1), score, notes
 
 
 def _search(
-    trial: Trial, references: Dataset, queries: Dataset | None, k: int, workers: Workers, runs: int, note: Note
+    trial: Trial,
+    references: Dataset,
+    queries: Dataset | None,
+    k: int,
+    workers: Workers,
+    runs: int,
+    note: Note,
 ) -> tuple[Array, Array]:
     rows = prepare(trial.metric, trial.recipe, references, queries, runs=runs, note=note)
     return joined(list(search(rows, workers, k, need=trial.recipe.min_overlap or 0))).padded(k)
@@ -95,6 +110,13 @@ def vote(classes: Array, score: Array, metric: Metric, rule: str, ks: Sequence[i
     return winners
 
 
+def require_training_rows(data: Dataset, split: Split, k: int) -> int:
+    fewest = len(data.ids) - (0 if split.others else max(map(len, split.tests)))
+    if k > fewest:
+        raise SimcliError(f"-k {k} is more than the {plural(fewest, 'training row')}. Choose a smaller k.")
+    return fewest
+
+
 def labelled_rows(data: Dataset, note: Note) -> Dataset:
     assert data.label
     kept = np.flatnonzero(data.label.codes >= 0)
@@ -110,7 +132,9 @@ def majority_guesses(data: Dataset, split: Split) -> Array:
     codes, classes = data.label.codes, len(data.label.classes)
     sizes = np.bincount(codes, minlength=classes)
     held = (0 if split.others else np.bincount(codes[test], minlength=classes) for test in split.tests)
-    return np.repeat([(sizes - out).argmax() for out in held], [len(split.scored(f)) for f in range(len(split.tests))])
+    return np.repeat(
+        [(sizes - out).argmax() for out in held], [len(split.scored(f)) for f in range(len(split.tests))]
+    )
 
 
 def note_copies(data: Dataset, split: Split, note: Note) -> None:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import atexit
 import logging
 import pickle
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from typing import Any
 from uuid import uuid4
 
@@ -12,6 +14,14 @@ from simcli.engine.workers import in_order
 from simcli.errors import SimcliError, missing_extra
 
 _PATIENCE = 5  # seconds
+
+
+@cache
+def connect(address: str) -> Cluster:
+    """Results are streams, so a connection stays open until the process ends."""
+    cluster = Cluster(address)
+    atexit.register(cluster.close)
+    return cluster
 
 
 class Cluster:
@@ -32,7 +42,9 @@ class Cluster:
             self.client.wait_for_workers(1, timeout=_PATIENCE)
         except TimeoutError:
             self.close()
-            raise SimcliError(f"The scheduler has no workers. Start some with: dask worker {address}") from None
+            raise SimcliError(
+                f"The scheduler has no workers. Start some with: dask worker {address}"
+            ) from None
 
     def map(self, task: Callable[[Any], Any], items: Sequence[Any]) -> Iterator[Any]:
         from concurrent.futures import CancelledError
@@ -46,11 +58,15 @@ class Cluster:
             job, window = uuid4().hex, 2 * sum(self.client.nthreads().values())
 
             def submit(at: int) -> Any:
-                return self.client.submit(_Parcel.run, parcel, items[at], key=f"simcli-{job}-{at}", priority=-at)
+                return self.client.submit(
+                    _Parcel.run, parcel, items[at], key=f"simcli-{job}-{at}", priority=-at
+                )
 
             yield from in_order(submit, range(len(items)), window)
         except ImportError as error:
-            raise SimcliError(f"A worker lacks {error.name}. Install the same simcli on every worker.") from error
+            raise SimcliError(
+                f"A worker lacks {error.name}. Install the same simcli on every worker."
+            ) from error
         except (OSError, CancelledError, KilledWorker) as error:
             raise SimcliError(f"The cluster at {self.address} was lost mid-job. See its logs.") from error
 

@@ -27,7 +27,7 @@ class Recipe:
     missing: str | None = None
     sets: str | None = None
     min_overlap: int | None = None
-    shrink: float = 0.0
+    shrink: float | None = None
 
     def gap_rule(self, metric: Metric, references: Dataset) -> str:
         """`zero`, `shared` or `mean`."""
@@ -66,7 +66,9 @@ class Prepared:
     def among(self, queries: Array, references: Array) -> Prepared:
         """Only these rows, as they were prepared among all."""
         filled = self.filled and (self.filled[0][queries], self.filled[1][references])
-        return replace(self, queries=self.queries[queries], references=self.references[references], filled=filled)
+        return replace(
+            self, queries=self.queries[queries], references=self.references[references], filled=filled
+        )
 
 
 def takes_scaling(metric: Metric) -> bool:
@@ -163,7 +165,7 @@ def prepare(
         weights=weights,
         parameters=parameters,
         total_weight=_total_weight(bench.sides[0], weights, references, queries),
-        shrink=recipe.shrink if metric.similarity else 0.0,
+        shrink=(recipe.shrink or 0.0) if metric.similarity else 0.0,
     )
 
 
@@ -181,9 +183,13 @@ def _choose_storage(bench: Workbench, small: bool, gaps: bool, reshaped: bool, b
 
 def _refuse_meaningless(metric: Metric, recipe: Recipe, rule: str | None, bench: Workbench) -> None:
     if metric.embed and rule == "shared" and not metric.skips_gaps:
-        raise SimcliError(f"{metric.name} mixes the columns, so it needs whole rows. Use --missing mean or drop.")
+        raise SimcliError(
+            f"{metric.name} mixes the columns, so it needs whole rows. Use --missing mean or drop."
+        )
     if metric.accepts == "non-negative" and recipe.scale in ("standard", "robust"):
-        raise SimcliError(f"{metric.name} takes no negatives, and {recipe.scale} scaling makes them. Use minmax.")
+        raise SimcliError(
+            f"{metric.name} takes no negatives, and {recipe.scale} scaling makes them. Use minmax."
+        )
     if metric.accepts == "coordinates" and (recipe.transform or bench.categories):
         raise SimcliError(f"{metric.name} takes plain degrees. Use --columns LAT,LON, without --transform.")
     if metric.embed and recipe.weights:
@@ -198,7 +204,9 @@ def _weights(metric: Metric, recipe: Recipe, data: Dataset) -> Array | None:
     for name, weight in recipe.weights.items():
         at = np.flatnonzero(names == name.casefold())
         if not len(at):
-            raise SimcliError(f"--weight: {name!r} is not a feature of {data.source}.{suggest(name, data.columns)}")
+            raise SimcliError(
+                f"--weight: {name!r} is not a feature of {data.source}.{suggest(name, data.columns)}"
+            )
         weights[at] = weight
     if not (np.isfinite(weights).all() and weights.min() >= 0 and weights.any()):
         raise SimcliError("--weight: weights must be 0 or more, and at least one must be above 0.")

@@ -72,7 +72,9 @@ class Scorer:
         totals = self.route.pairs(i, j)
         if self.rows.filled:
             x, y = self.rows.filled
-            totals = totals._replace(overlap=np.bitwise_count(x.words[i] & y.words[j]).sum(axis=1, dtype=float))
+            totals = totals._replace(
+                overlap=np.bitwise_count(x.words[i] & y.words[j]).sum(axis=1, dtype=float)
+            )
         return self.finish(totals, i, j)
 
     def touching(self, i: Array, half: bool) -> Iterator[tuple[Array, Array, Scores]]:
@@ -153,7 +155,9 @@ class Scorer:
                 x, y, restore = self.metric.rescale(x, y)  # type: ignore[assignment]
                 if np.isnan(x[~absent]).any():
                     raise self._overflow()
-            terms = (np.where(absent, 0.0, s.cell(weighted=True)(x, y, parameters, weights)) for s in self.sums)
+            terms = (
+                np.where(absent, 0.0, s.cell(weighted=True)(x, y, parameters, weights)) for s in self.sums
+            )
             score[at] = restore(self._formula([s.along_rows(cells) for s, cells in zip(self.sums, terms)]))
         return score
 

@@ -75,7 +75,9 @@ def row_signatures(values: Values) -> Array:
         return np.asarray(np.diff(running[values.starts]))[:, None]
     rows = values.words if isinstance(values, Bits) else values
     columns = np.arange(rows.shape[1])
-    return np.vstack([mixed(rows[piece], columns).sum(axis=1, keepdims=True) for piece in pieces(*rows.shape)])
+    return np.vstack(
+        [mixed(rows[piece], columns).sum(axis=1, keepdims=True) for piece in pieces(*rows.shape)]
+    )
 
 
 def to_dense(values: Values, background: Array | None = None) -> Array:

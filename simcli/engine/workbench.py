@@ -106,14 +106,18 @@ class Workbench:
     def mark_filled(self) -> None:
         """Every filled number becomes 1. A table without gaps would be all ones."""
         if self._absent is not None or isinstance(self.sides[0], Bits):
-            raise SimcliError(f"--sets filled: every cell of {self.datasets[0].source} is filled. Leave it out.")
+            raise SimcliError(
+                f"--sets filled: every cell of {self.datasets[0].source} is filled. Leave it out."
+            )
         self.change_numbers(lambda cells: cells * 0 + 1)
 
     def fill(self, with_mean: bool) -> None:
         fill = self.statistics().mean.copy() if with_mean else np.zeros(self.sides[0].shape[1])
         for column in self.categories:  # the commonest level, or a level of its own
             codes = self.dense_sides[0][:, column]
-            fill[column] = np.bincount(codes[codes == codes].astype(int), minlength=1).argmax() if with_mean else -1
+            fill[column] = (
+                np.bincount(codes[codes == codes].astype(int), minlength=1).argmax() if with_mean else -1
+            )
         if self.sparse:
             self.sides = [replace(values, gaps=False) for values in self.sides if isinstance(values, Sparse)]
             self.background = fill
@@ -154,9 +158,13 @@ class Workbench:
             self.sides = [to_dense(values, self.background) for values in self.sides]
 
     def pack(self) -> None:
-        self.sides = [to_bits(v, lambda cells: cells != 0) if isinstance(v, np.ndarray) else v for v in self.sides]
+        self.sides = [
+            to_bits(v, lambda cells: cells != 0) if isinstance(v, np.ndarray) else v for v in self.sides
+        ]
 
-    def _afford(self, width: int, fix: str = "Use cosine, pearson or seuclidean, which keep it sparse.") -> None:
+    def _afford(
+        self, width: int, fix: str = "Use cosine, pearson or seuclidean, which keep it sparse."
+    ) -> None:
         rows = sum(values.shape[0] for values in self.sides)
         if rows * width > layout.DENSE_LIMIT:
             raise SimcliError(

@@ -47,7 +47,9 @@ class Workers:
         """For a job that runs within one band of another."""
         return Workers(memory=self.memory // self.jobs)
 
-    def map(self, task: Callable[[Item], Result], items: Sequence[Item], threads: bool = True) -> Iterator[Result]:
+    def map(
+        self, task: Callable[[Item], Result], items: Sequence[Item], threads: bool = True
+    ) -> Iterator[Result]:
         if self.cluster:
             results = self.cluster.map(task, items)
         elif threads and self.jobs > 1 and len(items) > 1:

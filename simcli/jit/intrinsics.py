@@ -32,7 +32,9 @@ def _implements(function: Callable[..., Any], result: Any, *arguments: Any) -> C
         @lower_builtin(function, *arguments)  # type: ignore[untyped-decorator]
         def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
             unwrapped = [
-                context.make_array(kind)(context, builder, value).data if isinstance(kind, types.Array) else value
+                context.make_array(kind)(context, builder, value).data
+                if isinstance(kind, types.Array)
+                else value
                 for kind, value in zip(signature.args, values)
             ]
             made = generate(builder, *unwrapped)
@@ -51,17 +53,19 @@ def _pick(builder: Any, vector: Any, places: Any) -> Any:
 
 @_implements(lanes.load, _LANES, types.Array, types.Integer)
 def _load(builder: Any, data: Any, at: Any) -> Any:
-    return builder.load(_address(builder, data, at), align=4)
+    return builder.load(_address(builder, data, at), align=1)
 
 
 @_implements(lanes.store, types.none, types.Array, types.Integer, _LanesType)
 def _store(builder: Any, data: Any, at: Any, vector: Any) -> None:
-    builder.store(vector, _address(builder, data, at), align=4)
+    builder.store(vector, _address(builder, data, at), align=1)
 
 
 @_implements(lanes.spread, _LANES, types.Integer)
 def _spread(builder: Any, number: Any) -> Any:
-    return _pick(builder, builder.insert_element(_VECTOR(None), builder.trunc(number, _WORD), _WORD(0)), [0] * LANES)
+    return _pick(
+        builder, builder.insert_element(_VECTOR(None), builder.trunc(number, _WORD), _WORD(0)), [0] * LANES
+    )
 
 
 @_implements(lanes.add_products, _LANES, _LanesType, _LanesType, _LanesType)
@@ -71,7 +75,9 @@ def _add_products(builder: Any, total: Any, a: Any, b: Any) -> Any:
     pairs = builder.add(*(_pick(builder, products, range(first, 2 * LANES, 2)) for first in (0, 1)))
     # Without the fence, LLVM reorders the additions and no longer sees its multiply-and-add instruction.
     floats = ir.VectorType(ir.FloatType(), LANES)
-    fence = builder.module.declare_intrinsic(f"llvm.arithmetic.fence.v{LANES}f32", (), ir.FunctionType(floats, [floats]))
+    fence = builder.module.declare_intrinsic(
+        f"llvm.arithmetic.fence.v{LANES}f32", (), ir.FunctionType(floats, [floats])
+    )
     return builder.add(total, builder.bitcast(builder.call(fence, [builder.bitcast(pairs, floats)]), _VECTOR))
 
 

@@ -1,4 +1,4 @@
-"""Operations on sixteen 32-bit integers at once, for the one loop that LLVM does not vectorise unaided.
+"""Operations on sixteen 32-bit integers at once, for loops that LLVM does not vectorise unaided.
 
 These NumPy versions say what each means. `simcli.jit.intrinsics` gives a kernel the same in vector
 instructions.
@@ -12,11 +12,12 @@ LANES = 16
 
 
 def load(array: Any, at: int) -> Any:
-    return array[at : at + LANES].copy()
+    """The 64 bytes from element `at` on."""
+    return array[at:].view(np.uint8)[: 4 * LANES].view(np.int32).copy()
 
 
 def store(array: Any, at: int, lanes: Any) -> None:
-    array[at : at + LANES] = lanes
+    array[at:].view(np.uint8)[: 4 * LANES] = lanes.view(np.uint8)
 
 
 def spread(number: Any) -> Any:

@@ -9,7 +9,7 @@ from simcli.errors import SimcliError, suggest
 from simcli.metrics import distances, distributions, fitted, sets, similarities
 from simcli.metrics.record import Largest, Metric
 
-__all__ = ["CATALOGUE", "FAMILIES", "Largest", "Metric", "parameters_of", "resolve"]
+__all__ = ["CATALOGUE", "FAMILIES", "Largest", "Metric", "family_of", "parameters_of", "resolve"]
 
 Entry = Metric | Callable[..., Metric]  # a metric with parameters is a function of them
 
@@ -37,6 +37,11 @@ def resolve(wanted: str | Metric | Iterable[str | Metric]) -> list[Metric]:
         if earlier.formula != metric.formula or (not metric.formula and earlier != metric):
             raise SimcliError(f"Two different metrics are called {metric.name!r}. Give each its own name.")
     return list(named.values())
+
+
+def family_of(metric: Metric) -> str:
+    entry = _ENTRIES.get(metric.name.partition(":")[0])
+    return next((name for name, family in FAMILIES.items() if any(entry is e for e in family)), "Your own")
 
 
 def parameters_of(entry: Entry | str) -> dict[str, float]:

@@ -39,6 +39,7 @@ euclidean = distance(
 sqeuclidean = replace(
     euclidean,
     name="sqeuclidean",
+    not_compared="ranks as another does",
     finish=terms.unchanged,
     triangle=False,
     rescale=terms.by_difference(2),
@@ -50,6 +51,7 @@ sqeuclidean = replace(
 seuclidean = replace(
     euclidean,
     name="seuclidean",
+    not_compared="ranks as another does",
     columnwise=lambda c: c.scaling(c.mean, c.deviation(1)),
     unit_free=True,
     formula="√Σ (x − y)² / variance",
@@ -94,6 +96,7 @@ def minkowski(p: float = 2.0) -> Metric:
     return replace(
         {1.0: manhattan, 2.0: euclidean, inf: chebyshev}.get(p, general),
         name="minkowski",
+        not_compared="ranks as another does",
         aliases=(),
         formula="(Σ |x − y|^p)^(1/p)",
         use="Tuning between manhattan (p = 1), euclidean (p = 2) and chebyshev (p = inf).",
@@ -155,6 +158,7 @@ msd = replace(
 
 lorentzian = distance(
     name="lorentzian",
+    costly=True,
     sums=(lambda x, y: np.log1p(abs(x - y)),),
     grows=True,
     formula="Σ ln(1 + |x − y|)",

@@ -36,6 +36,7 @@ jensenshannon = _between_shares(
     _divergence,
     lambda total: np.sqrt(np.maximum(total, 0) / 2),
     name="jensenshannon",
+    costly=True,
     range=(0, sqrt(log(2))),
     formula="√(½ Σ p ln(p / m) + q ln(q / m)); p and q are shares of the row, m their mean",
     use="Topic mixtures, histograms and other shares of a whole.",

@@ -25,12 +25,15 @@ mahalanobis = replace(
 
 def mahalanobis_pooled(shrink: float = 0.0) -> Metric:
     if not 0 <= shrink <= 1:
-        raise SimcliError("mahalanobis-pooled's shrink must be from 0 to 1, as in mahalanobis-pooled:shrink=0.2.")
+        raise SimcliError(
+            "mahalanobis-pooled's shrink must be from 0 to 1, as in mahalanobis-pooled:shrink=0.2."
+        )
     return replace(
         mahalanobis,
         name="mahalanobis-pooled",
         embed=lambda reference: whitening(reference, pooled=True, shrink=shrink),
         needs_label=True,
+        variants=("shrink=0.2", "shrink=0.6"),
         formula="mahalanobis with the covariance within classes; its correlations are times 1 − shrink",
         use="Classifying measurements: it discounts whatever varies within a class.",
         avoid="Classes of very different shapes.",

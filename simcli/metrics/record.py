@@ -72,6 +72,11 @@ class Metric:
     proxy: Callable[[Array], Array] | None = None  # rows whose Euclidean distance ranks as this does
     monotone: bool = False  # rises with its first sum, whose term rises as y moves away from x
 
+    # For `compare`.
+    not_compared: str = ""  # why it is tried only on request
+    variants: Sequence[str] = ()  # settings of its parameters to try as well
+    costly: bool = False  # a logarithm for each cell makes it a hundred times slower
+
     # For `simcli metrics`.
     aliases: Sequence[str] = ()
     formula: str = ""

@@ -44,6 +44,7 @@ tanimoto = Metric(
 
 dot = Metric(
     name="dot",
+    not_compared="favours large rows",
     kind="similarity",
     sums=(product,),
     symmetric=True,
@@ -98,6 +99,7 @@ spearman = replace(
 adjusted_cosine = replace(
     cosine,
     name="adjusted-cosine",
+    not_compared="for ratings",
     columnwise=lambda c: Affine(c.mean, np.ones_like(c.mean)),
     fills_last=True,
     formula="cosine, after each column is centred on its filled cells",

@@ -107,12 +107,22 @@ def _tile_kernel(adder: Adder) -> Kernel:
                     for c in range(width):
                         panel[c, j] = source[c]
                 for i in range(0, len(x), 4):
-                    o0, o1, o2, o3 = out[i][start:], out[i + 1][start:], out[i + 2][start:], out[i + 3][start:]
+                    o0, o1, o2, o3 = (
+                        out[i][start:],
+                        out[i + 1][start:],
+                        out[i + 2][start:],
+                        out[i + 3][start:],
+                    )
                     for j in range(size if left == 0 else 0):
                         o0[j] = o1[j] = o2[j] = o3[j] = 0
                     for c in range(0, width - 3, 4):
                         at = left + c
-                        x0, x1, x2, x3 = four(x[i], at), four(x[i + 1], at), four(x[i + 2], at), four(x[i + 3], at)
+                        x0, x1, x2, x3 = (
+                            four(x[i], at),
+                            four(x[i + 1], at),
+                            four(x[i + 2], at),
+                            four(x[i + 3], at),
+                        )
                         y0, y1, y2, y3 = panel[c], panel[c + 1], panel[c + 2], panel[c + 3]
                         p, w = four(parameters, at), four(weights, at)
                         for j in range(size):

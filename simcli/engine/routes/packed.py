@@ -17,7 +17,9 @@ from simcli.jit.lanes import popcount
 class PackedRoute(Route):
     def __init__(self, rows: Prepared, sums: list[Sum]) -> None:
         super().__init__(rows, sums)
-        self.ones = [popcount(side.words).sum(axis=1, dtype=float) for side in (self.queries, self.references)]
+        self.ones = [
+            popcount(side.words).sum(axis=1, dtype=float) for side in (self.queries, self.references)
+        ]
 
     def tile(self, i: Array, start: int, stop: int) -> Totals:
         both = in_common(self.queries[i], self.references[start:stop], self.rows.compiled)
@@ -51,7 +53,9 @@ def _from_counts(total: Sum, times: dict[tuple[int, int], Any], shape: tuple[int
     for (x, y), count in times.items():
         if value := float(cell(np.float64(x), np.float64(y), 0.0, 1.0)):
             occurs = count() > 0 if total.largest else count()
-            parts[x, y] = occurs if value == 1 and not total.largest else np.where(occurs, value * occurs, 0.0)
+            parts[x, y] = (
+                occurs if value == 1 and not total.largest else np.where(occurs, value * occurs, 0.0)
+            )
     # The two unlike pairs go first, so that swapping the rows changes no bit.
     ordered = [parts[pair] for pair in ((1, 0), (0, 1), (1, 1), (0, 0)) if pair in parts]
     result = ordered[0] if ordered else np.zeros(shape)

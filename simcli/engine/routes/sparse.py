@@ -44,7 +44,9 @@ class SparseRoute(Route):
     def only_common_cells(self) -> bool:
         return not any(self.apart)
 
-    def touching(self, i: Array, start: int, stop: int, half: bool = False) -> Iterator[tuple[Array, Array, Totals]]:
+    def touching(
+        self, i: Array, start: int, stop: int, half: bool = False
+    ) -> Iterator[tuple[Array, Array, Totals]]:
         """Batches of the pairs with a stored cell in common; with `half`, only those with j above i."""
         for at, j, sums, overlap in self._common(i, start, stop, half):
             queries = i[at]
@@ -82,9 +84,13 @@ class SparseRoute(Route):
                 found[:, :, -1], weights[:, -1] = 0.0, np.maximum(rest, 0)
             yield Cells(at, found[0], found[1], self.parameters[columns], weights)
 
-    def _common(self, i: Array, start: int, stop: int, half: bool) -> Iterator[tuple[Array, Array, list[Array], Array]]:
+    def _common(
+        self, i: Array, start: int, stop: int, half: bool
+    ) -> Iterator[tuple[Array, Array, list[Array], Array]]:
         """For each pair with cells in common: its place in `i`, its j, its sums over those, and their count."""
-        terms = tuple((s.cell(self.weighted), s.largest, a is not None) for s, a in zip(self.sums, self.apart))
+        terms = tuple(
+            (s.cell(self.weighted), s.largest, a is not None) for s, a in zip(self.sums, self.apart)
+        )
         kernel = sparse_loops.accumulator(terms)
         most = starts_of(np.minimum(self.work[i], stop - start).astype(np.int64))
         running, seen = np.zeros((stop, len(terms) + 1)), np.empty(stop + 1, np.int64)

@@ -40,7 +40,12 @@ def merge(
     """Write out the cells that both rows of a pair have, or with `union`, that either has."""
     beyond = len(background)
     for pair in range(len(i)):
-        a, a_end, b, b_end = x_starts[i[pair]], x_starts[i[pair] + 1], y_starts[j[pair]], y_starts[j[pair] + 1]
+        a, a_end, b, b_end = (
+            x_starts[i[pair]],
+            x_starts[i[pair] + 1],
+            y_starts[j[pair]],
+            y_starts[j[pair] + 1],
+        )
         count = 0
         while (a < a_end or b < b_end) if union else (a < a_end and b < b_end):
             in_x = x_columns[a] if a < a_end else beyond

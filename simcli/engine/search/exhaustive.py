@@ -49,7 +49,9 @@ def is_symmetric(goal: Goal, rows: Array) -> bool:
 def lists_from(goal: Goal, band: Array, entries: Array) -> Found:
     entries = entries[:, : goal.k]
     used = entries[:, :, NEIGHBOR] != EMPTY
-    pick: Any = (lambda field: entries[:, :, field].ravel()) if used.all() else lambda f: entries[:, :, f][used]
+    pick: Any = (
+        (lambda field: entries[:, :, field].ravel()) if used.all() else lambda f: entries[:, :, f][used]
+    )
     overlap = pick(OVERLAP) if goal.scorer.rows.gaps else None
     found = Found(band, used.sum(axis=1), pick(NEIGHBOR).astype(np.int64), goal.sign * pick(COST), overlap)
     return goal.trimmed(found)
@@ -130,7 +132,9 @@ def _feed_touching(goal: Goal, heaps: Heaps, band: Array, half: bool) -> None:
         if half:
             cost = goal.sign * scores.score
             for to, neighbor in ((i, j), (j, i)):
-                heaps.offer(to, neighbor, goal.costs(to, neighbor, scores) if choosy else cost, scores.overlap)
+                heaps.offer(
+                    to, neighbor, goal.costs(to, neighbor, scores) if choosy else cost, scores.overlap
+                )
         else:
             heaps.offer(heap_of[i], j, goal.costs(i, j, scores), scores.overlap)
     if _zeros_follow(goal):

@@ -38,7 +38,9 @@ class Heaps:
         """
         mirror = len(score[0]) if mirror_from is None else max(mirror_from - left, 0)
         overlap = NO_OVERLAP if overlap is None else overlap
-        _offer_tile(self.entries, self.floors, *self.rules, score, overlap, sign, first, left, own, need, mirror)
+        _offer_tile(
+            self.entries, self.floors, *self.rules, score, overlap, sign, first, left, own, need, mirror
+        )
 
     def offer(self, heap: Array, neighbor: Array, cost: Array, overlap: Array | None) -> None:
         overlap = NO_OVERLAP.ravel() if overlap is None else overlap
@@ -85,7 +87,9 @@ def _replace_top(heap: Array, size: int, entry: tuple[float, ...], decimals: boo
     heap[at, COST], heap[at, OVERLAP], heap[at, NEIGHBOR] = entry
 
 
-def push(entries: Array, floors: Array, at: int, entry: tuple[float, ...], decimals: bool, by_overlap: bool) -> None:
+def push(
+    entries: Array, floors: Array, at: int, entry: tuple[float, ...], decimals: bool, by_overlap: bool
+) -> None:
     heap = entries[at]
     if _worse(_entry(heap, 0), entry, decimals, by_overlap):
         _replace_top(heap, len(heap), entry, decimals, by_overlap)

@@ -55,7 +55,10 @@ class Products:
     def run(
         self, rows: Array, width: int, workers: Workers, symmetric: bool, then: Callable[[Candidates], Judged]
     ) -> Iterator[Judged]:
-        fits = min(TILE_ROWS * (4 if self.blocks.shape[1] <= 32 else 1), workers.band_memory // (8 * ENTRY_BYTES * width))
+        fits = min(
+            TILE_ROWS * (4 if self.blocks.shape[1] <= 32 else 1),
+            workers.band_memory // (8 * ENTRY_BYTES * width),
+        )
         size = min(fits, -(-len(rows) // (2 * workers.jobs)))
         sweep = Sweep(self._feed, partial(self._conclude, then), width, np.int32(2**31 - 1))
         return sweep.run(split(rows, max(LANES, size - size % LANES)), workers, symmetric)
@@ -64,7 +67,9 @@ class Products:
         first, mirror = (int(band[0]), int(band[-1]) + 1) if half else (0, len(self.kept))
         padded = np.append(band, [band[-1]] * (-len(band) % 4)).astype(int)
         words, squares = self.queries.words[padded], self.queries.squares[padded]
-        heaps.floors[np.flatnonzero((self.references.squares if half else squares)[: len(heaps.floors)] == _NO_ROW)] = -1
+        heaps.floors[
+            np.flatnonzero((self.references.squares if half else squares)[: len(heaps.floors)] == _NO_ROW)
+        ] = -1
         step = max(1, _CALL_WORK // (2 * words.size * LANES))
         for start in range(first // LANES, len(self.blocks), step):
             checkpoint()
@@ -111,7 +116,9 @@ def _rounding(proxy: Any, references: Array) -> Callable[[Array], _Rounded]:
 
 
 @Kernel
-def _round(rows: Array, centre: Array, zoom: float, radius: float, first: int, cells: Array, facts: Array) -> None:
+def _round(
+    rows: Array, centre: Array, zoom: float, radius: float, first: int, cells: Array, facts: Array
+) -> None:
     for i in range(len(rows)):
         row, out, length = rows[i], cells[first + i], 0.0
         for c in range(len(row)):
@@ -123,7 +130,11 @@ def _round(rows: Array, centre: Array, zoom: float, radius: float, first: int, c
                 out[c] = whole = np.rint(exact)
                 square += whole * whole
                 moved += (whole - exact) ** 2
-            facts[0, first + i], facts[1, first + i], facts[2, first + i] = square, np.sqrt(moved), factor < zoom
+            facts[0, first + i], facts[1, first + i], facts[2, first + i] = (
+                square,
+                np.sqrt(moved),
+                factor < zoom,
+            )
 
 
 @Kernel

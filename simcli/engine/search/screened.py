@@ -39,7 +39,9 @@ class Screen(Protocol):
 Judged = tuple[Found, Array]  # the lists, and which of them are proven
 
 
-def screened(goal: Goal, make: Callable[[Array | None], Screen], rows: Array, workers: Workers) -> Iterator[Found]:
+def screened(
+    goal: Goal, make: Callable[[Array | None], Screen], rows: Array, workers: Workers
+) -> Iterator[Found]:
     """`make(kept)` gives a screen over those reference rows, or over all."""
     screen = make(None)
     width = (goal.k if goal.threshold is None else min(goal.k, _FIRST_GUESS)) + screen.spare
@@ -99,7 +101,10 @@ class _Doubts:
             return joined(list(exhaustive(goal, rows, self.workers)))
         self._thin()
         judged = list(self.screen.run(rows, width, self.workers, False, partial(_judge, goal)))
-        found, proven = joined([found for found, _ in judged]), np.concatenate([proven for _, proven in judged])
+        found, proven = (
+            joined([found for found, _ in judged]),
+            np.concatenate([proven for _, proven in judged]),
+        )
         return found if proven.all() else _patched(found, proven, self._search(rows[~proven], 4 * width))
 
     def _thin(self) -> None:
@@ -129,4 +134,6 @@ def _patched(found: Found, proven: Array, redone: Found) -> Found:
         return both
 
     overlap = None if kept.overlap is None or redone.overlap is None else woven(kept.overlap, redone.overlap)
-    return Found(found.queries, counts, woven(kept.neighbor, redone.neighbor), woven(kept.score, redone.score), overlap)
+    return Found(
+        found.queries, counts, woven(kept.neighbor, redone.neighbor), woven(kept.score, redone.score), overlap
+    )

@@ -66,7 +66,9 @@ class Tree:
 
 
 @Kernel
-def _grow(points: Array, members: Array, runs: Array, boxes: Array, weights: Array, first: int, last: int) -> None:
+def _grow(
+    points: Array, members: Array, runs: Array, boxes: Array, weights: Array, first: int, last: int
+) -> None:
     """Measure the boxes of one level, and split each at the median of its widest column."""
     for node in range(first, last):
         start, stop, widest, most = runs[node, 0], runs[node, 1], 0, -1.0
@@ -82,7 +84,12 @@ def _grow(points: Array, members: Array, runs: Array, boxes: Array, weights: Arr
             middle = (start + stop) // 2
             _select(part, members[start:stop], widest, middle - start)
             runs[node, 2] = widest
-            runs[2 * node, 0], runs[2 * node, 1], runs[2 * node + 1, 0], runs[2 * node + 1, 1] = start, middle, middle, stop
+            runs[2 * node, 0], runs[2 * node, 1], runs[2 * node + 1, 0], runs[2 * node + 1, 1] = (
+                start,
+                middle,
+                middle,
+                stop,
+            )
 
 
 def _select(points: Array, members: Array, column: int, middle: int) -> None:

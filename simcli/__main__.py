@@ -1,0 +1,3 @@
+from simcli.cli import main
+
+main()

@@ -1,0 +1,81 @@
+"""Which metric, scaling and k suit a labelled table?"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from simcli.analysis.candidates import KS
+from simcli.analysis.resampling import Answers, fold_scores, judge
+from simcli.analysis.splits import Split
+from simcli.analysis.statistics import ALPHA
+from simcli.analysis.trials import Trial, majority_guesses, nearest, note_copies, require_training_rows, vote
+from simcli.dataset import Array, Dataset
+from simcli.engine.workers import Workers
+from simcli.errors import Note, SimcliError
+from simcli.results import Comparison, Standing
+
+
+def compare(
+    trials: Sequence[Trial], data: Dataset, split: Split, ks: Sequence[int], rules: Sequence[str], measure: str,
+    seed: int, workers: Workers, note: Note,
+) -> Comparison:  # fmt: skip
+    label, tested = data.label, split.others or data
+    assert label and tested.label
+    if len(np.unique(label.codes)) < 2:
+        raise SimcliError(
+            f"{data.source}: every row has the same {label.name}. Name the classes with --label."
+        )
+    if not trials:
+        raise SimcliError("None of these metrics takes these scalings. Leave out --scale.")
+    fewest = require_training_rows(data, split, max(ks, default=1))
+    ks = ks or [k for k in KS if k <= max(1, fewest // 3)]
+    note_copies(data, split, note)
+    scored = [split.scored(fold) for fold in range(len(split.tests))]
+    rows = np.hstack(scored)
+    actual = tested.label.codes[rows]
+
+    settings: list[tuple[Trial, int, str]] = []
+    predicted: list[Array] = []
+    purity: list[float] = []
+    for trial, (neighbor, score) in zip(trials, nearest(trials, data, split, max(ks), workers, note)):
+        classes = np.where(neighbor >= 0, label.codes[neighbor], -1)
+        agreeing = np.cumsum((classes == actual[:, None]).mean(axis=0))
+        for at, rule in enumerate(rules or ("uniform", "distance")):
+            voted = [k for k in ks if k > 1 or not at]  # one neighbour votes the same either way
+            settings += [(trial, k, rule) for k in voted]
+            predicted += [
+                winners.astype(np.int32) for winners in vote(classes, score, trial.metric, rule, voted)
+            ]
+            purity += [agreeing[-1] - abs(np.log(k / 7)) * 1e-9 for k in voted]
+
+    fold = np.repeat(np.arange(len(scored)) * (not split.pooled), [len(part) for part in scored])
+    unit = np.unique(split.units(data)[rows], return_inverse=True)[1]
+    answers = Answers(np.array(predicted), actual, fold, unit, measure)
+    # Of equal scores, the one whose neighbourhoods are purest is the safest.
+    verdict = judge(answers, split.repeats, np.array(purity), seed)
+    results = []
+    for at in verdict.order.tolist():
+        (trial, k, rule), p = settings[at], float(verdict.p_against_best[at])
+        figures = float(verdict.score[at]), float(verdict.low[at]), float(verdict.high[at])
+        results.append(
+            Standing(trial.metric.name, trial.recipe.scale, k, *figures, p >= ALPHA, {"vote": rule, "p": p})
+        )
+    best = results[0]
+    return Comparison(
+        measure=measure,
+        higher_is_better=True,
+        method=f"Tested on {split.description}",
+        baseline_name="majority class",
+        baseline=float(fold_scores(replace(answers, predicted=majority_guesses(data, split)[None])).mean()),
+        estimate=verdict.estimate,
+        options=[
+            *("classify", "-m", best.metric),
+            *("--scale", best.scale) * (best.scale != "none"),
+            *("-k", str(best.k)),
+            *("--vote", "distance") * (best.more["vote"] == "distance"),
+        ],
+        results=results,
+    )

@@ -1,0 +1,53 @@
+"""Writing out the command line that uses a comparison's winner."""
+
+from __future__ import annotations
+
+import os
+import shlex
+from dataclasses import fields
+from typing import Any
+
+from simcli.api.request import Metrics, Source, listed
+from simcli.read.options import ReadOptions
+
+_CARRIED = (
+    *(field.name for field in fields(ReadOptions)),
+    "transform",
+    "missing",
+    "sets",
+    "min_overlap",
+    "shrink",
+    "min_filled",
+)
+
+
+def command_line(
+    winner: list[str], source: Source, test: Source, metric: Metrics, given: dict[str, Any]
+) -> str:
+    """`winner` is the subcommand and its options. Whatever shaped the data and the scores is carried along."""
+    command, *options = winner
+    at = options.index("-m") + 1
+    for spec in (part for item in listed(metric) if isinstance(item, str) for part in listed(item)):
+        path, is_file, rest = spec.rpartition(".py:")
+        if is_file and (rest.split(":")[0] == options[at].split(":")[0] or len(listed(metric)) == 1):
+            options[at] = spec
+    for name in _CARRIED:
+        flag, value = "--" + {"format": "from"}.get(name, name).replace("_", "-"), given.get(name)
+        if name == "header" and value is not None:
+            options.append("--header" if value else "--no-header")
+        elif value is True:
+            options.append(flag)
+        elif (value or (name == "min_overlap" and value == 0)) and flag not in options:
+            values = list(map(str, listed(value, split=False)))
+            options += [
+                word for each in (values if name == "na" else [",".join(values)]) for word in (flag, each)
+            ]
+    for column, weight in given.get("weight", {}).items():
+        options += ["--weight", f"{column}={weight:g}"]
+    if test is not None and command == "classify":
+        options += ["--test", _path(test)]
+    return shlex.join(["simcli", command, _path(source), *options])
+
+
+def _path(source: Source) -> str:
+    return os.fsdecode(source) if isinstance(source, str | os.PathLike) else "FILE"

@@ -1,0 +1,20 @@
+"""The operations that only read."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+from typing import Any, Unpack
+
+from simcli import read
+from simcli.api.request import Options, Request, Source
+from simcli.dataset import Dataset
+
+
+def load(source: Source, **options: Unpack[Options]) -> Dataset:
+    """Read a file or an object once, to pass to several operations."""
+    return Request(options).load(source, None, "optional")[0]
+
+
+def inspect(source: Source, **options: Unpack[Options]) -> dict[str, Any]:
+    request = Request(options)
+    return asdict(read.describe(source, request.reading, request.note))

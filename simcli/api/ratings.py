@@ -1,0 +1,61 @@
+"""The operation on ratings."""
+
+from __future__ import annotations
+
+from typing import Unpack
+
+from simcli import read
+from simcli.api import naming
+from simcli.api.pairs import Queries
+from simcli.api.request import Metrics, Options, Request, Source, at_least, choice, listed, named
+from simcli.dataset import Dataset
+from simcli.engine.storage import has_gaps, is_binary
+from simcli.errors import SimcliError
+from simcli.results import Recommendations
+
+
+def recommend(
+    source: Source,
+    metric: Metrics = None,
+    *,
+    for_: Queries = None,
+    n: int = 10,
+    k: int | None = None,
+    based: str | None = None,
+    predictor: str | None = None,
+    implicit: bool = False,
+    min_support: int | None = None,
+    names: Source = None,
+    **options: Unpack[Options],
+) -> Recommendations:
+    """The `n` items that each rater should like best, of those not yet rated."""
+    from simcli.analysis.ratings import recommend
+
+    request, metrics = Request(options), named(metric)
+    if len(metrics) > 1:
+        raise SimcliError("recommend takes one metric. To choose among several, use: simcli compare")
+    data, _ = request.load(source, None, "optional")
+    require_ratings(data, implicit, "To predict a class, use: simcli classify")
+    lookup = None if names is None else read.load_names(names, request.reading)
+    of_items = lookup is not None and naming.named_axis(data, lookup) == "columns"
+    raters = naming.places(
+        data, list(map(str, listed(for_, split=False))), None if of_items else lookup, "--for"
+    )
+    lists = recommend(
+        data, raters=raters, n=at_least(1, "-n", n), metric=next(iter(metrics), None), recipe=request.one_scale(),
+        based=choice("based", based), predictor=choice("predictor", predictor), k=at_least(1, "-k", k),
+        implicit=implicit, min_support=at_least(1, "--min-support", min_support),
+        workers=request.workers, note=request.note,
+    )  # fmt: skip
+    return Recommendations(
+        raters=naming.renamed(data.ids, lookup) if lookup and not of_items else data.ids,
+        items=naming.renamed(data.columns, lookup) if lookup and of_items else data.columns,
+        asked=len(data.ids if raters is None else raters),
+        lists=lists,
+    )
+
+
+def require_ratings(data: Dataset, implicit: bool, fix: str) -> None:
+    if data.categories or not (has_gaps(data.values) or implicit or is_binary(data.values)):
+        why = "has categories" if data.categories else "has no gaps to fill"
+        raise SimcliError(f"{data.source} {why}, so it is no table of ratings.\n{fix}")

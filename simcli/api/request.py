@@ -1,0 +1,225 @@
+"""The options that every operation takes, checked and sorted into how to read, score and run."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import fields, replace
+from typing import Any, TypedDict, TypeVar
+
+import numpy as np
+
+from simcli import read
+from simcli.choices import CHOICES
+from simcli.dataset import Dataset, Sparse
+from simcli.engine import storage
+from simcli.engine.prepare import Recipe, takes_scaling
+from simcli.engine.workers import Workers, cores
+from simcli.errors import Note, SimcliError, ignore, plural, suggest
+from simcli.metrics import Largest, Metric, resolve
+from simcli.read.options import LabelNeed, ReadOptions
+
+Source = Any  # a path, "-", a DataFrame, an array, a SciPy sparse matrix, a nested dict or a Dataset
+Metrics = str | Metric | Iterable[str | Metric] | None
+Item = TypeVar("Item")
+
+_LEAST_MEMORY = 2**20
+_SYNONYMS = {"balanced": "balanced-accuracy", "f1": "macro-f1", "f1-macro": "macro-f1", "centred": "centered"}
+
+
+class Options(TypedDict, total=False):
+    """Each is the command-line option of that name; `format` is `--from`."""
+
+    format: str | None
+    wide: bool
+    long: str | Sequence[str]
+    header: bool | None
+    delimiter: str | None
+    decimal: str | None
+    encoding: str | None
+    skip_rows: int
+    sheet: str | None
+    na: str | Sequence[str]
+    id: str | None
+    label: str | None
+    group: str | None
+    columns: str | Sequence[str]
+    ignore: str | Sequence[str]
+    duplicates: str | None
+    transpose: bool
+
+    scale: str | Sequence[str] | None
+    standardize: bool
+    transform: str | None
+    weight: Mapping[str, float] | None
+    missing: str | None
+    sets: str | None
+    min_overlap: int | None
+    shrink: float | None
+    min_filled: int | None
+
+    jobs: int | None
+    memory: int | str | None
+    scheduler: str | None
+    note: Note
+    progress: Callable[[float], None] | None
+
+
+class Request:
+    def __init__(self, options: Options) -> None:
+        for name in options.keys() - Options.__annotations__.keys():
+            raise TypeError(f"There is no option {name!r}.{suggest(name, Options.__annotations__)}")
+        self.given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
+        get = self.given.get
+        self.note = _once_each(get("note", ignore))
+        reading = {field.name: get(field.name, field.default) for field in fields(ReadOptions)}
+        lists = {name: list(map(str, listed(reading[name]))) for name in ("long", "columns", "ignore")}
+        self.reading = ReadOptions(**reading | lists | {"na": listed(reading["na"], split=False)})
+        self.scales = chosen("scale", [*listed(get("scale")), *["standard"] * bool(get("standardize"))])
+        self.recipe = Recipe(
+            scale=next(iter(self.scales), "none"),
+            transform=choice("transform", get("transform")),
+            weights=get("weight", {}),
+            missing=choice("missing", get("missing")),
+            sets=choice("sets", get("sets")),
+            min_overlap=at_least(0, "--min-overlap", get("min_overlap")),
+            shrink=at_least(0, "--shrink", get("shrink")),
+        )
+        self.workers = Workers(
+            jobs=at_least(1, "--jobs", get("jobs", cores())),
+            memory=_size(get("memory", Workers.memory)),
+            progress=get("progress"),
+        )
+        if "scheduler" in self.given:
+            from simcli.engine.cluster import connect
+
+            self.workers = replace(self.workers, cluster=connect(get("scheduler", "")))
+
+    def one_scale(self) -> Recipe:
+        if len(self.scales) > 1:
+            raise SimcliError(
+                f"Choose one scaling, not {' and '.join(self.scales)}. classify and compare take several."
+            )
+        return self.recipe
+
+    def load(self, source: Source, others: Source, label: LabelNeed) -> tuple[Dataset, Dataset | None]:
+        """The reference rows, and `others` read in the same way, without the rows that options leave out."""
+        if others is None:
+            return self._complete_enough(read.load(source, self.reading, label=label, note=self.note)), None
+        references, queries = read.load_pair(source, others, self.reading, label=label, note=self.note)
+        return self._complete_enough(references), self._complete_enough(queries)
+
+    def metrics(
+        self, wanted: list[Metric], default: str, data: Dataset, others: Dataset | None
+    ) -> list[Metric]:
+        """The metrics to use, with a note of how they treat what is unusual in this data."""
+        if not wanted:
+            wanted = resolve("gower" if len(data.categories) == len(data.columns) else default)
+        self._note_gaps(wanted, data, others)
+        for metric in wanted:
+            if set(self.scales) - {"none"} and not takes_scaling(metric):
+                self.note(f"{metric.name} takes {metric.accepts} as they are, so it is not scaled.")
+            if self.recipe.weights and any(isinstance(item, Largest) for item in metric.sums):
+                self.note(
+                    f"{metric.name} takes the largest difference, so only a weight of 0 has any effect."
+                )
+        if self.recipe.shrink and not any(metric.similarity for metric in wanted):
+            raise SimcliError(
+                "--shrink multiplies a similarity, and these metrics are distances. Use --min-overlap."
+            )
+        return wanted
+
+    def _note_gaps(self, metrics: list[Metric], data: Dataset, others: Dataset | None) -> None:
+        sides = [side.values for side in (data, others) if side and storage.has_gaps(side.values)]
+        if not sides:
+            return
+        gaps = sum(side.shape[0] * side.shape[1] - int(storage.filled_counts(side).sum()) for side in sides)
+        users: dict[str, list[str]] = {}
+        for metric in metrics:
+            users.setdefault(self.recipe.gap_rule(metric, data), []).append(metric.name)
+        means = {
+            "zero": "a gap counts as 0",
+            "shared": "only shared cells count",
+            "mean": "a gap takes its column's mean",
+        }
+        rules = [
+            f"{means[rule]} for {', '.join(names[:4])}{', …' * (len(names) > 4)}"
+            for rule, names in users.items()
+        ]
+        self.note(f"{plural(gaps, 'gap')}: {'; '.join(rules)} (--missing {', '.join(users)}).")
+
+    def _complete_enough(self, data: Dataset) -> Dataset:
+        width, missing = len(data.columns), self.recipe.missing
+        least = width if missing in ("drop", "error") else self.given.get("min_filled", 0)
+        kept = storage.filled_counts(data.values) >= least if least else np.True_
+        if kept.all():
+            return data
+        if missing == "error":
+            row = data.values[kept.argmin() : kept.argmin() + 1]
+            column = np.isnan(storage.to_dense(row) if isinstance(row, Sparse) else row).argmax()  # type: ignore[arg-type]
+            where = f"{data.source}, row {data.ids[kept.argmin()]!r}, column {data.columns[column]!r}"
+            raise SimcliError(f"{where} is a gap. Fill it, or use --missing zero, shared, mean or drop.")
+        option = "--missing drop" if missing == "drop" else f"--min-filled {least}"
+        if not kept.any():
+            raise SimcliError(f"{option} leaves no row of {data.source}. Loosen it or leave it out.")
+        self.note(f"{option} left out {plural(int((~kept).sum()), 'row')} of {data.source}.")
+        return data.take(np.flatnonzero(kept))
+
+
+def named(metric: Metrics) -> list[Metric]:
+    return resolve(metric) if metric else []
+
+
+def listed(value: Any, split: bool = True) -> list[Any]:
+    """One value, several, or text with commas."""
+    if isinstance(value, str):
+        return [part.strip() for part in value.split(",")] if split else [value]
+    return [] if value is None else list(value) if isinstance(value, Iterable) else [value]
+
+
+def chosen(option: str, words: Any) -> list[str]:
+    found = [word.casefold().replace("_", "-") for text in listed(words) for word in listed(text)]
+    found = list(dict.fromkeys(_SYNONYMS.get(word, word) for word in found))
+    for word in found:
+        if word not in CHOICES[option]:
+            raise SimcliError(f"--{option.strip('_')} takes {', '.join(CHOICES[option])}; not {word!r}.")
+    return found
+
+
+def choice(option: str, word: str | None) -> str | None:
+    words = chosen(option, word)
+    if len(words) > 1:
+        raise SimcliError(f"--{option.strip('_')} takes one value here, not {' and '.join(words)}.")
+    return next(iter(words), None)
+
+
+def counts(option: str, numbers: Any) -> list[int]:
+    parts = [str(part) for text in listed(numbers) for part in listed(text)]
+    for part in parts:
+        if not (part.isdecimal() and int(part)):
+            raise SimcliError(f"{option} takes whole numbers from 1 up, as in {option} 1,3,5; not {part!r}.")
+    return list(dict.fromkeys(map(int, parts)))
+
+
+def at_least(least: int, option: str, number: Item) -> Item:
+    if number is not None and not least <= number < np.inf:  # type: ignore[operator]
+        raise SimcliError(f"{option} must be {least} or more, not {number}.")
+    return number
+
+
+def _size(size: int | str) -> int:
+    match = re.fullmatch(r"(\d+\.?\d*) ?([kmgt]?)i?b?", str(size).strip().casefold())
+    if not match or (count := float(match[1]) * 1024 ** " kmgt".index(match[2] or " ")) < _LEAST_MEMORY:
+        raise SimcliError(f"--memory takes a size from 1M up, such as 512M or 4G; not {size!r}.")
+    return int(count)
+
+
+def _once_each(note: Note) -> Note:
+    said: set[str] = set()
+
+    def once(message: str) -> None:
+        if message not in said:
+            said.add(message)
+            note(message)
+
+    return once

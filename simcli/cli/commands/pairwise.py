@@ -1,0 +1,30 @@
+"""simcli pairwise"""
+
+from typing import Any
+
+import click
+
+from simcli.cli import options
+from simcli.cli.delivery import delivering
+
+
+@click.command(cls=options.Command)
+@options.metric("cosine,tanimoto")
+@options.layout("matrix", "pairs")
+@options.lookup
+@options.common
+@options.plot
+def pairwise(layout: str, **given: Any) -> None:
+    """How alike is every row to every other?
+
+    With both cosine and tanimoto, it ends with the verdict on their ordering.
+
+    \b
+    simcli pairwise ratings.json
+    simcli pairwise wine.csv -m euclidean --standardize -o distances.npy
+    """
+    from simcli.api.pairs import pairwise
+    from simcli.report.views.matrix import MatrixView, PairsView
+
+    with delivering(given) as deliver:
+        deliver((PairsView if layout == "pairs" else MatrixView)(pairwise(**given)))

@@ -1,0 +1,37 @@
+"""simcli recommend"""
+
+from typing import Any
+
+import click
+
+from simcli.cli import options
+from simcli.cli.delivery import delivering
+
+
+@click.command(cls=options.Command)
+@options.option(
+    "--for", "for_", multiple=True, metavar="ID", help="This rater. Repeatable. Default: everyone."
+)
+@options.option("-n", type=int, default=10, metavar="N", help="Items for each rater. Default: 10.")
+@options.metric("stated on stderr")
+@options.option("-k", type=int, metavar="N", help="Neighbours behind each score, at most.")
+@options.word("based", "Use similar raters, or similar items.")
+@options.word("predictor", "Average ratings, their distances from the mean, or from the biases.")
+@options.option("--min-support", type=int, metavar="N", help="Neighbours behind each score, at least.")
+@options.implicit
+@options.names
+@options.common
+def recommend(**given: Any) -> None:
+    """What would this rater like?
+
+    Rows are the raters and columns the items.
+
+    \b
+    simcli recommend ratings.csv --for 42 --names movies.csv
+    simcli recommend ratings.json --transpose --for Toby
+    """
+    from simcli.api.ratings import recommend
+    from simcli.report.views.lists import RecommendationsView
+
+    with delivering(given) as deliver:
+        deliver(RecommendationsView(recommend(**given)))

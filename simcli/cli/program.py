@@ -1,0 +1,80 @@
+"""The `simcli` command, and how each way of failing ends."""
+
+from __future__ import annotations
+
+import os
+from importlib import import_module
+
+import click
+
+from simcli.cli import messages
+from simcli.errors import SimcliError
+
+_COMMANDS = (
+    "pairwise", "neighbors", "classify", "compare", "recommend", "check", "inspect", "metrics", "sample", "completion",
+)  # fmt: skip
+
+
+class _Commands(click.Group):
+    """Imports only the command that runs."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        name = {"neighbours": "neighbors"}.get(cmd_name, cmd_name)
+        if name in _COMMANDS:
+            return getattr(import_module(f"simcli.cli.commands.{name}"), name)  # type: ignore[no-any-return]
+        if not ctx.resilient_parsing:
+            from simcli.errors import suggest
+
+            ctx.fail(f"No such command {cmd_name!r}.{suggest(cmd_name, _COMMANDS)}")
+        return None
+
+
+@click.group(
+    cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+)
+@click.version_option(package_name="simcli", prog_name="simcli")
+def simcli() -> None:
+    """How alike are the rows of a file, and which measure of likeness suits them?
+
+    \b
+    simcli sample ratings | simcli pairwise
+    simcli sample wine | simcli compare
+    """
+
+
+def run(arguments: list[str]) -> int:
+    """Returns the exit status. click's own `main` would give 1 for a closed pipe and for an interrupt."""
+    try:
+        if instruction := os.environ.get("_SIMCLI_COMPLETE"):
+            from click.shell_completion import shell_complete
+
+            return shell_complete(simcli, {}, "simcli", "_SIMCLI_COMPLETE", instruction)
+        with simcli.make_context("simcli", arguments or ["--help"]) as context:
+            simcli.invoke(context)
+    except click.exceptions.Exit as done:
+        return done.exit_code
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+    except click.UsageError as error:
+        messages.error(
+            error.format_message() + (f"\nSee: {error.ctx.command_path} --help" if error.ctx else "")
+        )
+    except SimcliError as error:
+        messages.error(str(error))
+    except MemoryError:
+        messages.error("Out of memory. Try a lower --memory or fewer --jobs, or fewer rows with --query.")
+    except BrokenPipeError:
+        raise
+    except Exception as error:
+        if os.environ.get("SIMCLI_DEBUG"):
+            raise
+        first_line = str(error).partition("\n")[0]
+        messages.error(
+            f"{type(error).__name__}: {first_line}\nThis was unexpected. For details, set SIMCLI_DEBUG=1."
+        )
+    else:
+        return 0
+    return 2

@@ -1,0 +1,1 @@
+"""A result as rich tables, machine formats or plots."""

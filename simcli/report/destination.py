@@ -1,0 +1,74 @@
+"""Where output goes. A file is replaced only by a complete new one."""
+
+from __future__ import annotations
+
+import os
+import stat
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from typing import BinaryIO
+
+from simcli.errors import SimcliError
+
+_BUFFER = 2**16
+
+
+def is_stream(path: str) -> bool:
+    """A device, a pipe or an open descriptor: something to write to, not to replace."""
+    if path == "-" or os.path.abspath(path).startswith(("/dev/std", "/dev/fd/", "/proc/")):
+        return True
+    return os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path)
+
+
+@contextmanager
+def opened(path: str | None, inputs: Iterable[str]) -> Iterator[BinaryIO]:
+    name = "the output" if path in (None, "-") else path
+    try:
+        if path is None or path in ("-", "/dev/stdout"):
+            sys.stdout.flush()
+            yield sys.stdout.buffer
+            sys.stdout.buffer.flush()
+        elif is_stream(path):
+            with open(path, "ab", _BUFFER) as stream:
+                yield stream
+        else:
+            _refuse_unsafe(path, inputs)
+            with _replacing(os.path.realpath(path)) as file:
+                yield file
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise SimcliError(f"Could not write {name}: {error.strerror or error}.") from error
+
+
+def _refuse_unsafe(path: str, inputs: Iterable[str]) -> None:
+    if os.path.isdir(path) or path.endswith(os.sep):
+        raise SimcliError(f"{path} is a folder. Name a file in it.")
+    if not os.path.exists(path):
+        return
+    if not os.access(path, os.W_OK):
+        raise SimcliError(f"{path} is read-only. Choose another name.")
+    if any(_is_same(source, path) for source in inputs):
+        raise SimcliError(f"{path} is also an input, and would be lost. Write to another file.")
+
+
+def _is_same(source: str, path: str) -> bool:
+    try:
+        return os.path.samestat(os.fstat(0) if source == "-" else os.stat(source), os.stat(path))
+    except OSError:
+        return False
+
+
+@contextmanager
+def _replacing(path: str) -> Iterator[BinaryIO]:
+    draft = os.path.join(os.path.dirname(path), f".simcli-{os.urandom(6).hex()}.part")
+    try:
+        with open(draft, "xb", _BUFFER) as file:
+            if os.path.exists(path):
+                os.chmod(draft, stat.S_IMODE(os.stat(path).st_mode))
+            yield file
+        os.replace(draft, path)
+    finally:
+        with suppress(OSError):
+            os.unlink(draft)

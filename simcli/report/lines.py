@@ -1,0 +1,139 @@
+"""A table as a stream of CSV, TSV, JSON or Markdown."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import orjson
+
+from simcli.dataset import Array
+from simcli.report import text
+from simcli.report.table import Coded, Column, Table, distinct
+
+_COMPILED_FROM = 30_000  # rows
+
+
+class Dialect(NamedTuple):
+    """A row is each cell after its column's opening, and then the ending."""
+
+    openings: list[bytes]
+    ending: bytes
+    quote: Callable[[str], str]
+    null: bytes
+
+    def token(self, value: Any) -> bytes:
+        if isinstance(value, str):
+            return text.encoded(self.quote(value))
+        return self.null if value is None or value != value else dumps(value)
+
+    def numbers(self, array: Array) -> bytes:
+        """`[1.0,2.5]`, with this dialect's null."""
+        listed = dumps(np.ascontiguousarray(array))
+        return listed.replace(b"null", self.null) if self.null != b"null" and b"n" in listed else listed
+
+
+def dumps(value: Any) -> bytes:
+    return orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY)
+
+
+def json_string(value: str) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+def delimited(table: Table, delimiter: str, on_screen: bool) -> Iterator[bytes]:
+    def quote(cell: str) -> str:
+        return text.delimited(text.visible(cell) if on_screen else cell, delimiter)
+
+    yield text.encoded(delimiter.join(map(quote, table.header)) + "\n")
+    yield from _rows(
+        table, Dialect([b""] + [delimiter.encode()] * (len(table.header) - 1), b"\n", quote, b"")
+    )
+
+
+def json_lines(table: Table, before: bytes = b"", after: bytes = b"\n") -> Iterator[bytes]:
+    keys = [text.encoded(json_string(name)) for name in distinct(table.header)]
+    openings = [(b"," if at else before + b"{") + key + b":" for at, key in enumerate(keys)]
+    return _rows(table, Dialect(openings, b"}" + after, json_string, b"null"))
+
+
+def json_list(table: Table) -> Iterator[bytes]:
+    chunks = filter(None, json_lines(table, before=b",\n", after=b""))
+    yield b"[" + bytes(next(chunks, b""))[1:]
+    yield from chunks
+    yield b"\n]\n"
+
+
+def json_document(document: Any) -> Iterator[bytes]:
+    yield text.encoded(json.dumps(_plain(document), ensure_ascii=False, indent=2, allow_nan=False) + "\n")
+
+
+def markdown(table: Table) -> Iterator[bytes]:
+    def line(cells: Sequence[Any]) -> bytes:
+        shown = (
+            "" if c is None else f"{c:.6g}" if isinstance(c, float) else text.markdown(str(c)) for c in cells
+        )
+        return text.encoded(f"| {' | '.join(shown)} |\n")
+
+    yield line(table.header) + b"|" + b"---|" * len(table.header) + b"\n"
+    yield from map(line, table.rows())
+
+
+def _plain(value: Any) -> Any:
+    if hasattr(value, "_asdict"):
+        value = value._asdict()
+    if isinstance(value, dict):
+        return {key: _plain(member) for key, member in value.items()}
+    if isinstance(value, np.ndarray | np.generic):
+        return _plain(value.tolist())
+    if isinstance(value, Sequence) and not isinstance(value, str):
+        return [_plain(member) for member in value]
+    return value if value == value else None
+
+
+def _rows(table: Table, dialect: Dialect) -> Iterator[bytes]:
+    splicer, seen = None, 0
+    for batch in table.batches:
+        seen += len(batch[0].codes if isinstance(batch[0], Coded) else batch[0])
+        flat = all(isinstance(column, Coded) or getattr(column, "ndim", 0) == 1 for column in batch)
+        if flat and max(seen, table.size) >= _COMPILED_FROM:
+            from simcli.report.splice import Splicer
+
+            splicer = splicer or Splicer(dialect.openings, dialect.ending, dialect.token, dialect.numbers)
+            yield from splicer.rows(batch)
+        else:
+            yield from _joined(batch, dialect)
+
+
+def _joined(batch: Sequence[Column], dialect: Dialect) -> Iterator[bytes]:
+    wide = batch[-1] if getattr(batch[-1], "ndim", 0) == 2 else None
+    columns = [_tokens(column, dialect) for column in batch if column is not wide]
+    starts = [b"".join(map(bytes.__add__, dialect.openings, cells)) for cells in zip(*columns)]
+    if wide is None:
+        yield b"".join(start + dialect.ending for start in starts)
+        return
+    openings = dialect.openings[len(columns) :]
+    for start, row in zip(starts, wide):
+        cells = dialect.numbers(row)  # type: ignore[arg-type]
+        if openings[0] == b",":
+            yield b"".join((start, b",", memoryview(cells)[1:-1], dialect.ending))
+        else:
+            yield start + interleaved(openings, cells) + dialect.ending
+
+
+def interleaved(openings: list[bytes], numbers: bytes) -> bytes:
+    parts = openings * 2
+    parts[::2], parts[1::2] = openings, numbers[1:-1].split(b",")
+    return b"".join(parts)
+
+
+def _tokens(column: Column, dialect: Dialect) -> list[bytes]:
+    if isinstance(column, Coded):
+        codes = column.codes.tolist()
+        tokens = {code: dialect.token(column.names[code] if code >= 0 else None) for code in set(codes)}
+        return [tokens[code] for code in codes]
+    if isinstance(column, list):
+        return [dialect.token(value) for value in column]
+    return dialect.numbers(column)[1:-1].split(b",")[: len(column)]

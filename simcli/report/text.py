@@ -1,0 +1,40 @@
+"""Users' text, made safe for wherever it is going. It always stays text."""
+
+from __future__ import annotations
+
+import re
+
+# Control characters, and the marks that reverse the direction of what follows.
+_UNSEEN = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_FORMULA = re.compile(r"\s*(=|[+\-@].*[(|!])", re.DOTALL)
+_ASCII = {
+    "≤": "<=", "≥": ">=", "×": "x", "−": "-", "–": "-", "…": "...", "±": "+/-", "·": ".", "²": "^2", "√": "sqrt ",
+    "Σ": "sum", "∩": "and", "∪": "or", "½": "1/2", "ᵀ": "'", "⁻": "^-", "¹": "1", "→": "->", "∞": "inf",
+}  # fmt: skip
+
+
+def visible(text: str, encoding: str = "utf-8") -> str:
+    """For a screen: what would act on the terminal, or cannot be encoded, is spelt out."""
+    text = _UNSEEN.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+    if text.isascii() or encoding.lower().startswith("utf"):
+        return text
+    return "".join(_ASCII.get(c, c) for c in text).encode(encoding, "backslashreplace").decode(encoding)
+
+
+def delimited(text: str, delimiter: str) -> str:
+    """A CSV cell that a spreadsheet will not run."""
+    if text.isalnum():
+        return text
+    if _FORMULA.match(text):
+        text = "'" + text
+    if delimiter in text or '"' in text or "\n" in text or "\r" in text:
+        return '"' + text.replace('"', '""') + '"'
+    return text
+
+
+def markdown(text: str) -> str:
+    return re.sub(r"[\\`*_\[\]<>|$~&]", r"\\\g<0>", visible(text))
+
+
+def encoded(text: str) -> bytes:
+    return text.encode("utf-8", "backslashreplace")

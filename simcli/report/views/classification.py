@@ -1,0 +1,187 @@
+"""How well neighbours predicted the label."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from simcli.errors import Note
+from simcli.report import lines
+from simcli.report.table import Coded, Column, Table, constant, of_records
+from simcli.report.views import View, show_rows
+from simcli.results import Classification, Grades, Predictions
+
+if TYPE_CHECKING:
+    from simcli.report.screen import Screen
+
+_LEVEL = 0.05
+_MOST_DETAILED, _MOST_DISAGREEMENTS = 6, 15
+
+
+class ClassesView(View):
+    def __init__(self, result: Classification) -> None:
+        self.result = result
+        self.graded = [(run, run.grades) for run in result.results if run.grades]
+
+    def table(self) -> Table:
+        return of_records([
+            {**_setting(run), "accuracy": grades.accuracy, "class": name, **rates._asdict()}
+            for run, grades in self.graded
+            for name, rates in grades.classes.items()
+        ])  # fmt: skip
+
+    def json(self) -> Iterator[bytes]:
+        result = self.result
+        results = [
+            _summary(run, grades)
+            | {name: getattr(grades, name) for name in ("classes", "macro", "weighted", "confusion")}
+            for run, grades in self.graded
+        ]
+        about = {
+            "label": result.label,
+            "features": result.features,
+            "split": result.split,
+            "baseline": result.baseline,
+        }
+        return lines.json_document(about | {"results": results})
+
+    def remark(self, note: Note) -> None:
+        if self.graded:
+            note(f"Tested on {self.result.split}. Baseline (the majority class): {self.result.baseline:.1%}.")
+
+    def show(self, screen: Screen) -> None:
+        from simcli.report.screen import QUIET
+
+        if len(self.graded) <= _MOST_DETAILED:
+            for run, grades in self.graded:
+                self._show_classes(screen, run, grades)
+        self._show_summary(screen)
+        if len(self.graded) > _MOST_DETAILED:
+            screen.say("For each class's figures, narrow the settings or add -o FILE.csv.", style=QUIET)
+        elif len(self.graded) > 1:
+            self._show_disagreements(screen)
+
+    def _name(self, run: Predictions) -> str:
+        scale = f", {run.scale}" * (run.scale != "none")
+        return run.metric + scale + f", k={run.k}" * any(other.k > 1 for other in self.result.results)
+
+    def _show_classes(self, screen: Screen, run: Predictions, grades: Grades) -> None:
+        from simcli.report.heat import shading, show_grid
+        from simcli.report.screen import QUIET
+
+        screen.heading(
+            self._name(run), f"{grades.correct:,} of {grades.total:,} correct ({grades.accuracy:.1%})"
+        )
+        names = list(grades.classes)[: screen.most_rows]
+        rates: list[Any] = [(name, grades.classes[name]) for name in names]
+        rates += [
+            (screen.text("macro average", QUIET), grades.macro),
+            (screen.text("weighted average", QUIET), grades.weighted),
+        ]
+        rows = [(name, *(f"{rate:.3f}" for rate in each[:3]), each.support) for name, each in rates]
+        screen.table([self.result.label, "precision", "recall", "F1", "support"], rows, "<")
+        screen.say()
+        confusion = grades.confusion[: len(names), : screen.width // 3]
+        style = shading(np.where(confusion, confusion, np.nan), higher_is_closer=True)
+        cells = [[screen.text(count, style(count)) for count in row] for row in confusion.tolist()]
+        shown = show_grid(
+            screen, "actual → predicted", names, names[: confusion.shape[1]], cells, square=True
+        )
+        if shown < len(grades.classes):
+            screen.say(f"{shown} of {len(grades.classes):,} columns. For all, add -o FILE.json.", style=QUIET)
+
+    def _show_summary(self, screen: Screen) -> None:
+        from simcli.report.screen import GOOD, QUIET, percent
+
+        def standing(run: Predictions) -> Any:
+            p = run.p_against_best
+            if p != p:
+                return screen.text("best" * (len(self.graded) > 1), GOOD)
+            return f"{'worse' if p < _LEVEL else 'tied'}, p{'<0.001' if p < 0.001 else f'={p:.3f}'}"
+
+        screen.heading("Accuracy", self.result.split)
+        rows: list[Any] = [
+            (
+                self._name(run),
+                f"{g.correct:,}/{g.total:,}",
+                percent(g.accuracy),
+                f"{100 * g.low:.1f}–{g.high:.1%}",
+                standing(run),
+            )
+            for run, g in self.graded
+        ]
+        rows.append((screen.text("majority baseline", QUIET), "", percent(self.result.baseline), "", ""))
+        last = "vs the best" * (len(self.graded) > 1)
+        screen.table(["metric", "correct", "accuracy", "95% interval", last], rows, "<>>><")
+
+    def _show_disagreements(self, screen: Screen) -> None:
+        from simcli.report.screen import BAD
+
+        result = self.result
+        predicted = np.array([run.predicted for run in result.results])
+        differ = np.flatnonzero((predicted != predicted[0]).any(axis=0))
+        some = f"; the first {_MOST_DISAGREEMENTS}, and --layout rows lists all" * (
+            len(differ) > _MOST_DISAGREEMENTS
+        )
+        screen.heading("Where they disagree", f"{len(differ):,} of {len(result.ids):,} rows{some}")
+        rows = [
+            [result.ids[row], result.classes[result.actual[row]]]
+            + [
+                screen.text(
+                    result.classes[code] if code >= 0 else "–", "" if code == result.actual[row] else BAD
+                )
+                for code in predicted[:, row]
+            ]
+            for row in differ[:_MOST_DISAGREEMENTS].tolist()
+        ]
+        if rows:
+            screen.table(["id", "actual", *map(self._name, result.results)], rows, "<")
+
+
+class SummaryView(ClassesView):
+    def table(self) -> Table:
+        return of_records([
+            _summary(run, grades)
+            | {"macro_f1": grades.macro.f1, "weighted_f1": grades.weighted.f1, "baseline": self.result.baseline}
+            for run, grades in self.graded
+        ])  # fmt: skip
+
+    def json(self) -> Iterator[bytes]:
+        return View.json(self)
+
+    def show(self, screen: Screen) -> None:
+        self._show_summary(screen)
+
+
+class RowsView(SummaryView):
+    def table(self) -> Table:
+        header = ["metric", "scale", "k", "id", "actual", "predicted", "nearest", "score"]
+        return Table(header, map(self._batch, self.result.results))
+
+    def _batch(self, run: Predictions) -> list[Column]:
+        result, count = self.result, len(self.result.ids)
+        return [
+            *(constant(run.metric, count), constant(run.scale, count), np.full(count, run.k)),
+            *(Coded(np.arange(count), result.ids), Coded(result.actual, result.classes)),
+            *(Coded(run.predicted, result.classes), Coded(run.nearest, result.references), run.score),
+        ]
+
+    def show(self, screen: Screen) -> None:
+        kept = [3, *[4] * bool((self.result.actual >= 0).any()), 5, 6, 7]
+        for run in self.result.results:
+            screen.heading(f"{self.result.label} by {self._name(run)}")
+            header, batch = self.table().header, self._batch(run)
+            show_rows(screen, Table([header[at] for at in kept], [[batch[at] for at in kept]]))
+        if self.graded:
+            self._show_summary(screen)
+
+
+def _setting(run: Predictions) -> dict[str, Any]:
+    return {"metric": run.metric, "scale": run.scale, "k": run.k}
+
+
+def _summary(run: Predictions, grades: Grades) -> dict[str, Any]:
+    figures = {name: getattr(grades, name) for name in ("accuracy", "correct", "total", "low", "high")}
+    return _setting(run) | figures | {"p_against_best": run.p_against_best}

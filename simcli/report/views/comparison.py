@@ -1,0 +1,125 @@
+"""A leaderboard of metrics."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from simcli.errors import Note, plural
+from simcli.report import lines
+from simcli.report.table import Table, of_records
+from simcli.report.views import View
+from simcli.results import Comparison, Standing
+
+if TYPE_CHECKING:
+    from simcli.report.screen import Screen
+
+_ALSO_SHOWN = ("mae", "rmse", "coverage", "recall", "ndcg")
+
+
+def best_of_each(result: Comparison) -> list[Standing]:
+    """Each metric's best setting, best first. User- and item-based count as two."""
+    best: dict[Any, Standing] = {}
+    for standing in result.results:
+        best.setdefault((standing.metric.partition(":")[0], standing.more.get("based")), standing)
+    return list(best.values())
+
+
+def setting(standing: Standing) -> str:
+    """All but the metric, in words."""
+    more = standing.more
+    words = [
+        f"{more['based']}-based" if "based" in more else "",
+        more.get("predictor"),
+        standing.scale * (standing.scale != "none"),
+        f"k={standing.k}",
+        "weighted" * (more.get("vote") == "distance"),
+    ]
+    return ", ".join(filter(None, words))
+
+
+class ComparisonView(View):
+    def __init__(self, result: Comparison) -> None:
+        self.result = result
+
+    def _records(self) -> list[dict[str, Any]]:
+        return [
+            {
+                "rank": rank,
+                **{name: value for name, value in vars(each).items() if name != "more"},
+                **each.more,
+            }
+            for rank, each in enumerate(self.result.results, 1)
+        ]
+
+    def table(self) -> Table:
+        return of_records(self._records())
+
+    def json(self) -> Iterator[bytes]:
+        about = {
+            name: getattr(self.result, name)
+            for name in ("measure", "baseline", "estimate", "command", "method")
+        }
+        return lines.json_document(about | {"results": self._records()})
+
+    def remark(self, note: Note) -> None:
+        note(f"{self.result.method}.")
+        note(" ".join(self._verdict()))
+        note(f"To use it: {self.result.command}")
+
+    def _verdict(self) -> tuple[str, str]:
+        result, (best, *others) = self.result, best_of_each(self.result)
+        tied = sum(other.tied_with_best for other in others)
+        lead = (
+            ""
+            if not others
+            else f"; {tied} of {plural(len(others), 'other')} cannot be told from it"
+            if tied
+            else "; its lead is clear"
+        )
+        ahead = (
+            result.estimate > result.baseline
+            if result.higher_is_better
+            else result.estimate < result.baseline
+        )
+        against = "" if ahead and not best.low <= result.baseline <= best.high else ", not clearly beaten"
+        expect = f"Expect {result.measure} {result.estimate:.3f} on new data (baseline {result.baseline:.3f}{against})"
+        return f"Best: {best.metric}, {setting(best)}.", f"{expect}{lead}."
+
+    def show(self, screen: Screen) -> None:
+        from simcli.report.screen import GOOD, QUIET, rounding
+
+        result, standings = self.result, best_of_each(self.result)
+        rounded = rounding([standing.high for standing in standings], 3)
+        extras = [name for name in _ALSO_SHOWN if name in standings[0].more and name != result.measure]
+        screen.heading(f"Each metric's best of {plural(len(result.results), 'setting')}")
+        screen.say(f"{result.method}.", style=QUIET)
+        rows: list[Any] = [
+            (
+                screen.text("=" * each.tied_with_best, GOOD),
+                screen.text(each.metric, "bold" * each.tied_with_best),
+                setting(each),
+                rounded(each.score),
+                f"{rounded(each.low)}–{rounded(each.high)}",
+                *(rounded(each.more[name]) for name in extras),
+            )
+            for each in standings
+        ]
+        rows.append(
+            (
+                "",
+                screen.text("baseline", QUIET),
+                screen.text(result.baseline_name, QUIET),
+                rounded(result.baseline),
+                "",
+                *[""] * len(extras),
+            )
+        )
+        screen.table(
+            ["", "metric", "setting", result.measure, "95% interval", *extras], rows, "<<<", wrap=True
+        )
+        screen.say("= cannot be told from the best", style=QUIET)
+        screen.say()
+        headline, rest = self._verdict()
+        screen.say(screen.text(headline, GOOD), " ", rest)
+        screen.command(result.command)
