@@ -127,6 +127,7 @@ def test_raters_without_a_list_are_counted(kit):
         ([[2, GAP]], {"predictor": "median"}, "centered or baseline"),
         ([[2, 0], [1, 3]], {}, "--na 0"),
         ([[GAP, GAP]], {}, "no ratings"),
+        ([[1e200, GAP]], {}, "too large for a rating"),
         (Dataset(["a"], ["x"], np.zeros((1, 1)), {0: ["red"]}), {}, "must be numbers"),
     ],
 )

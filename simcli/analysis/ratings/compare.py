@@ -8,8 +8,9 @@ from itertools import product
 
 import numpy as np
 
-from simcli.analysis.ratings import holdout, settings, uncertainty
-from simcli.analysis.ratings.grading import CUTOFF, Errors, Hits
+from simcli.analysis.ratings import holdout, settings
+from simcli.analysis.ratings.grading import Errors, Grader, Hits
+from simcli.analysis.ratings.leaderboard import leaderboard
 from simcli.analysis.ratings.model import Model
 from simcli.analysis.ratings.settings import IMPLICIT, PREDICTORS, SIDES, Setting
 from simcli.analysis.ratings.table import all_ones, ratings_of, table_of
@@ -18,14 +19,12 @@ from simcli.engine.prepare import Recipe
 from simcli.engine.workers import Workers
 from simcli.errors import Note, SimcliError
 from simcli.metrics import Metric, resolve
-from simcli.results import Comparison, Standing
+from simcli.results import Comparison
 
 _FOR_RATINGS = "jaccard,tanimoto,cosine,pearson,msd"
 _FOR_IMPLICIT = "cosine,jaccard"
 _KS = (5, 10, 20, 40, 80)
 _SHRINK = 100.0
-
-Grader = type[Errors] | type[Hits]
 
 
 def compare_ratings(
@@ -76,7 +75,7 @@ def compare_ratings(
     choices = dict.fromkeys(product(based or SIDES, predictors or PREDICTORS, ks or _KS))
     grid = [Setting(metric, scoring, *choice) for metric, scoring in measured for choice in choices]
     grid, marks, counts = _marked(grid, split, grader, workers, note)
-    return _leaderboard(grid, marks, counts, grader, measure, split.description, seed)
+    return leaderboard(grid, marks, counts, grader, measure, split.description, seed)
 
 
 def _usual(ratings: Dataset, recipe: Recipe, implicit: bool, note: Note) -> list[tuple[Metric, Recipe]]:
@@ -130,47 +129,3 @@ def _marked(
             raise reason
         note(f"Skipped {side}-based {name}. {reason}")
     return [grid[at] for at in ran], marks[[*ran, -1]].swapaxes(0, 1), counts
-
-
-def _leaderboard(
-    grid: list[Setting], marks: Array, counts: Array, grader: Grader, measure: str, method: str, seed: int
-) -> Comparison:
-    higher = grader is Hits
-    sign = -1 if higher else 1
-    sums = np.ascontiguousarray(marks[grader.measures.index(measure)])
-    *means, baseline = (sums.sum(axis=1) / counts.sum()).tolist()
-    sums = sums[:-1]
-    order = sorted(range(len(grid)), key=lambda at: float(f"{sign * means[at]:.12g}"))
-    best = order[0]
-    reach, tied = uncertainty.reach(sums, counts), uncertainty.tied_with(best, sums, counts)
-
-    def shown(mean: float, name: str = measure) -> float:
-        mean = float(np.clip(mean, 0, 1 if higher else np.inf))
-        return float(np.sqrt(mean)) if name == "rmse" else mean
-
-    def standing(at: int) -> Standing:
-        setting, mean = grid[at], means[at]
-        more = {
-            "based": setting.based,
-            "predictor": setting.predictor,
-            "shrink": float(setting.recipe.shrink or 0) * setting.metric.similarity,
-            **{
-                name: shown(total[at].sum() / counts.sum(), name)
-                for name, total in zip(grader.measures, marks)
-            },
-        }
-        interval = shown(mean - reach[at]), shown(mean + reach[at])
-        return Standing(
-            setting.metric.name, setting.recipe.scale, setting.k, shown(mean), *interval, bool(tied[at]), more
-        )
-
-    return Comparison(
-        measure=measure,
-        higher_is_better=higher,
-        method=f"lists of {CUTOFF}; {method}" if higher else method,
-        baseline_name=grader.baseline_name,
-        baseline=shown(baseline),
-        estimate=shown(means[best] + sign * uncertainty.optimism(best, sign * sums, counts, seed)),
-        options=["recommend", *grid[best].options],
-        results=[standing(at) for at in order],
-    )

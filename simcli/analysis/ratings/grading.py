@@ -97,6 +97,9 @@ class Hits:
         return np.asarray(raters.astype(np.int64) * self.training.table.width + items)
 
 
+Grader = type[Errors] | type[Hits]
+
+
 def _most_popular(training: Training, raters: Array) -> Array:
     """A list for each rater, with -1 past its end."""
     table, listed = training.table, np.full((len(raters), CUTOFF), -1)

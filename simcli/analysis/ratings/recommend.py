@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
@@ -20,6 +19,9 @@ from simcli.engine.workers import Workers
 from simcli.errors import Note, SimcliError, plural
 from simcli.metrics import CATALOGUE, Metric
 from simcli.results import Lists
+
+# The defaults are what measured best; docs/ratings.md has the figures.
+_USUAL_K = {"item": 20, "user": 40}
 
 
 def recommend(
@@ -53,10 +55,11 @@ def recommend(
     elif predictor:
         settings.require_among("--predictor", [predictor], settings.PREDICTORS)
     training = Training(ratings)
-    usual = _usual(training, predictor or "baseline", recipe)
-    k = k or max(usual.k, min_support or 0)
-    setting = replace(usual, metric=metric or usual.metric, based=based or usual.based, k=k)
-    settings.require_among("--based", [setting.based], settings.SIDES)
+    predictor = predictor or "baseline"
+    based = based or _usual_side(training, predictor, recipe)
+    settings.require_among("--based", [based], settings.SIDES)
+    metric = metric or CATALOGUE["cosine" if predictor == IMPLICIT else "jaccard"]
+    setting = Setting(metric, recipe, based, predictor, k or max(_USUAL_K[based], min_support or 0))
     support = min_support or setting.least_support(training)
     if support > setting.k:
         raise SimcliError(
@@ -70,16 +73,11 @@ def recommend(
     return _streamed(top_lists(model, raters, n, [support], workers), len(raters), setting.based, note)
 
 
-def _usual(training: Training, predictor: str, recipe: Recipe) -> Setting:
-    """What measured best; docs/ratings.md has the figures."""
-    if predictor == IMPLICIT:
-        return Setting(CATALOGUE["cosine"], recipe, "user", predictor, k=40)
-    usual = Setting(CATALOGUE["jaccard"], recipe, "item", predictor, k=20)
+def _usual_side(training: Training, predictor: str, recipe: Recipe) -> str:
+    if predictor == IMPLICIT or recipe.weights:  # weights name items, so items must be the columns
+        return "user"
     # An item's neighbours come from the rater's own ratings, so most raters must have enough of them.
-    # Weights name items, which are the columns only when raters are compared.
-    if np.median(np.diff(training.table.starts)) >= usual.k and not recipe.weights:
-        return usual
-    return replace(usual, based="user", k=80)
+    return "item" if np.median(np.diff(training.table.starts)) >= _USUAL_K["item"] else "user"
 
 
 def _streamed(bands: Iterator[list[Lists]], without: int, based: str, note: Note) -> Iterator[Lists]:

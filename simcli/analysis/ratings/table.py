@@ -7,8 +7,10 @@ from dataclasses import replace
 import numpy as np
 
 from simcli.dataset import Array, Dataset, Sparse, starts_of
-from simcli.engine.storage import has_gaps, is_binary, to_sparse
+from simcli.engine.storage import find_cell, has_gaps, is_binary, to_sparse
 from simcli.errors import SimcliError
+
+_LARGEST = 1e60  # the spread of squared errors takes fourth powers
 
 
 def ratings_of(data: Dataset, implicit: bool, sets: str | None) -> Dataset:
@@ -28,6 +30,11 @@ def ratings_of(data: Dataset, implicit: bool, sets: str | None) -> Dataset:
         raise SimcliError(f"{data.source} holds no ratings. See how it was read with: simcli inspect")
     if implicit:
         table = replace(table, cells=np.ones(len(table.cells)))
+    elif found := find_cell(table, lambda cells: abs(cells) > _LARGEST):
+        where = f"{data.source}, row {data.ids[found[0]]!r}, column {data.columns[found[1]]!r}"
+        raise SimcliError(
+            f"{where}: {found[2]:g} is too large for a rating. Use larger units, or --implicit."
+        )
     return Dataset(data.ids, data.columns, table, source=data.source)
 
 
