@@ -50,14 +50,8 @@ class _Progress:
             self.clear()
         elif time.monotonic() >= self.due and _is_terminal():
             width = max(4, min(40, shutil.get_terminal_size().columns - 8))
-            full, empty = "━─" if sys.stderr.encoding.lower().startswith("utf") else "#-"
-            done = int(share * width)
-            print(
-                f"{_ERASE}{full * done}{empty * (width - done)} {share:4.0%}",
-                end="",
-                file=sys.stderr,
-                flush=True,
-            )
+            bar = visible(("━" * int(share * width)).ljust(width, "·"), sys.stderr.encoding)
+            print(f"{_ERASE}{bar} {share:4.0%}", end="", file=sys.stderr, flush=True)
             self.due, self.drawn = time.monotonic() + 0.1, True
 
     def beside(self, file: BinaryIO) -> BinaryIO:

@@ -189,7 +189,7 @@ reading = together(
 writing = together(
     _writes("--format", "output_format", metavar="FORMAT", type=click.Choice(formats.FORMATS, False),
             help=f"{', '.join(formats.FORMATS)}. Default: table on a terminal, else csv."),
-    _writes("-o", "--output", type=PATH, metavar="FILE", help="Write to FILE, in the format of its extension."),
+    _writes("-o", "--output", type=PATH, metavar="FILE", help="Write to FILE, as its extension says."),
     _writes("-q", "--quiet", is_flag=True, help="No notes and no progress bar."),
 )  # fmt: skip
 

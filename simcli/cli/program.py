@@ -8,10 +8,11 @@ from importlib import import_module
 import click
 
 from simcli.cli import messages
-from simcli.errors import SimcliError
+from simcli.errors import SimcliError, suggest
 
 _COMMANDS = (
-    "pairwise", "neighbors", "classify", "compare", "recommend", "check", "inspect", "metrics", "sample", "completion",
+    "pairwise", "neighbors", "classify", "compare", "recommend", "check",
+    "inspect", "metrics", "sample", "completion",
 )  # fmt: skip
 
 
@@ -26,8 +27,6 @@ class _Commands(click.Group):
         if name in _COMMANDS:
             return getattr(import_module(f"simcli.cli.commands.{name}"), name)  # type: ignore[no-any-return]
         if not ctx.resilient_parsing:
-            from simcli.errors import suggest
-
             ctx.fail(f"No such command {cmd_name!r}.{suggest(cmd_name, _COMMANDS)}")
         return None
 
@@ -59,15 +58,16 @@ def run(arguments: list[str]) -> int:
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
     except click.UsageError as error:
-        messages.error(
-            error.format_message() + (f"\nSee: {error.ctx.command_path} --help" if error.ctx else "")
-        )
+        hint = f"\nSee: {error.ctx.command_path} --help" if error.ctx else ""
+        messages.error(" ".join(error.format_message().split()) + hint)
     except SimcliError as error:
         messages.error(str(error))
     except MemoryError:
         messages.error("Out of memory. Try a lower --memory or fewer --jobs, or fewer rows with --query.")
     except BrokenPipeError:
         raise
+    except OSError as error:
+        messages.error(f"{error.filename or 'Could not write the output'}: {error.strerror or error}.")
     except Exception as error:
         if os.environ.get("SIMCLI_DEBUG"):
             raise

@@ -25,7 +25,7 @@ class Bands(NamedTuple):
     bands: Iterable[Array]
 
 
-def write_arrays(view: View, kind: str, file: BinaryIO) -> None:
+def write_arrays(view: View[Any], kind: str, file: BinaryIO) -> None:
     arrays = view.arrays()
     scores = [array for array in arrays.values() if isinstance(array, Bands)]
     _require_room(file, sum(8 * math.prod(shape) for shape, _ in scores))

@@ -12,6 +12,7 @@ from typing import BinaryIO
 from simcli.errors import SimcliError
 
 _BUFFER = 2**16
+_drafts: set[str] = set()
 
 
 def is_stream(path: str) -> bool:
@@ -23,34 +24,44 @@ def is_stream(path: str) -> bool:
 
 @contextmanager
 def opened(path: str | None, inputs: Iterable[str]) -> Iterator[BinaryIO]:
-    name = "the output" if path in (None, "-") else path
-    try:
-        if path is None or path in ("-", "/dev/stdout"):
-            sys.stdout.flush()
+    if path is None or path in ("-", "/dev/stdout"):
+        if sys.stdout is None:
+            raise SimcliError("Standard output is closed. Name a file with -o.")
+        with reporting_failure("the output"):
             yield sys.stdout.buffer
-            sys.stdout.buffer.flush()
-        elif is_stream(path):
-            with open(path, "ab", _BUFFER) as stream:
-                yield stream
-        else:
-            _refuse_unsafe(path, inputs)
-            with _replacing(os.path.realpath(path)) as file:
-                yield file
+            sys.stdout.flush()
+        return
+    with reporting_failure(path):
+        _refuse_unsafe(path, inputs)
+        with open(path, "ab", _BUFFER) if is_stream(path) else _replacing(os.path.realpath(path)) as file:
+            yield file
+
+
+@contextmanager
+def reporting_failure(name: str) -> Iterator[None]:
+    try:
+        yield
     except BrokenPipeError:
         raise
     except OSError as error:
         raise SimcliError(f"Could not write {name}: {error.strerror or error}.") from error
 
 
+def discard_drafts() -> None:
+    """For a process that is about to end without unwinding."""
+    for draft in list(_drafts):
+        _discard(draft)
+
+
 def _refuse_unsafe(path: str, inputs: Iterable[str]) -> None:
-    if os.path.isdir(path) or path.endswith(os.sep):
-        raise SimcliError(f"{path} is a folder. Name a file in it.")
-    if not os.path.exists(path):
+    if os.path.isdir(path or os.curdir) or path.endswith(os.sep):
+        raise SimcliError(f"{path or os.curdir} is a folder. Name a file in it.")
+    if not os.path.isfile(path):
         return
-    if not os.access(path, os.W_OK):
-        raise SimcliError(f"{path} is read-only. Choose another name.")
     if any(_is_same(source, path) for source in inputs):
         raise SimcliError(f"{path} is also an input, and would be lost. Write to another file.")
+    if not os.access(path, os.W_OK):
+        raise SimcliError(f"{path} is read-only. Choose another name.")
 
 
 def _is_same(source: str, path: str) -> bool:
@@ -63,6 +74,7 @@ def _is_same(source: str, path: str) -> bool:
 @contextmanager
 def _replacing(path: str) -> Iterator[BinaryIO]:
     draft = os.path.join(os.path.dirname(path), f".simcli-{os.urandom(6).hex()}.part")
+    _drafts.add(draft)
     try:
         with open(draft, "xb", _BUFFER) as file:
             if os.path.exists(path):
@@ -70,5 +82,10 @@ def _replacing(path: str) -> Iterator[BinaryIO]:
             yield file
         os.replace(draft, path)
     finally:
-        with suppress(OSError):
-            os.unlink(draft)
+        _discard(draft)
+
+
+def _discard(draft: str) -> None:
+    with suppress(OSError):
+        os.unlink(draft)
+    _drafts.discard(draft)

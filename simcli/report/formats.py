@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 from simcli.errors import Note, SimcliError
 from simcli.report.destination import is_stream
@@ -21,21 +21,21 @@ def extension(path: str) -> str:
     return os.path.splitext(path)[1][1:].casefold()
 
 
-def format_of(path: str | None) -> str | None:
-    """None leaves it to whether the output is a terminal."""
+def format_of(path: str | None, arrays: tuple[str, ...]) -> str | None:
+    """`arrays` are those that the result suits. None leaves it to whether the output is a terminal."""
     if path is None:
         return None
     name = _EXTENSIONS.get(extension(path), extension(path))
-    if name in FORMATS + ARRAYS:
+    if name in FORMATS + arrays:
         return name
     if is_stream(path) or not name:
         return None
-    raise SimcliError(
-        f"{path}: simcli does not write .{name} files. Use .csv, .tsv, .json, .jsonl, .md, .npy or .npz, or give --format."
-    )
+    known = ", ".join(f".{each}" for each in ("csv", "tsv", "json", "jsonl", "md", "txt", *arrays))
+    fix = "For a picture, use --plot." if name in PICTURES else f"Use one of {known}, or give --format."
+    raise SimcliError(f"{path}: this result cannot be written as a .{name} file.\n{fix}")
 
 
-def write(view: View, name: str | None, file: BinaryIO, note: Note | None) -> None:
+def write(view: View[Any], name: str | None, file: BinaryIO, note: Note | None) -> None:
     from simcli.report import lines
 
     name = name or ("table" if file.isatty() else "csv")

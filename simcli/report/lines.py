@@ -72,9 +72,7 @@ def json_document(document: Any) -> Iterator[bytes]:
 
 def markdown(table: Table) -> Iterator[bytes]:
     def line(cells: Sequence[Any]) -> bytes:
-        shown = (
-            "" if c is None else f"{c:.6g}" if isinstance(c, float) else text.markdown(str(c)) for c in cells
-        )
+        shown = (text.markdown(str(cell) if type(cell) is int else text.worded(cell)) for cell in cells)
         return text.encoded(f"| {' | '.join(shown)} |\n")
 
     yield line(table.header) + b"|" + b"---|" * len(table.header) + b"\n"

@@ -2,125 +2,137 @@
 
 from __future__ import annotations
 
-import codecs
-import math
+import io
 import os
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, BinaryIO
 
-from rich import box
-from rich.cells import cell_len
-from rich.console import Console
+from rich.box import Box
+from rich.cells import cell_len, set_cell_size
+from rich.console import Console, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from simcli.report.text import visible
+from simcli.report.fitting import GAP, Need, fitted, span
+from simcli.report.text import visible, worded
 
-GOOD, BAD, QUIET = "bold green", "bold red", "dim"
 _FILE_WIDTH = 240
 _MOST_ON_SCREEN, _MOST_IN_FILE = 200, 5000  # rows
+_LONGEST_WORD, _LONGEST_CELL = 24, 300
+
+Row = Sequence[Any] | None  # None is an empty line
 
 
 class Screen:
     def __init__(self, file: BinaryIO) -> None:
-        self.is_terminal = file.isatty()
-        self.encoding = sys.stdout.encoding if self.is_terminal or file is sys.stdout.buffer else "utf-8"
-        stream: Any = codecs.getwriter(self.encoding)(file, "replace")
-        stream.encoding = self.encoding
-        unbounded = not self.is_terminal and "COLUMNS" not in os.environ
+        self.file, self.is_terminal = file, file.isatty()
+        is_stdout = sys.stdout is not None and (self.is_terminal or file is sys.stdout.buffer)
+        self.encoding = sys.stdout.encoding if is_stdout else "utf-8"
+        # rich only renders: left to write, it would answer a closed pipe with status 1.
         self.console = Console(
-            file=stream,
-            width=_FILE_WIDTH if unbounded else None,
+            file=io.StringIO(),
+            force_terminal=self.is_terminal or None,
+            width=None if self.is_terminal or "COLUMNS" in os.environ else _FILE_WIDTH,
             color_system=None if os.environ.get("NO_COLOR") else "auto",
-            markup=False,
-            emoji=False,
-            highlight=False,
         )
         self.width = self.console.width
         self.most_rows = _MOST_ON_SCREEN if self.is_terminal else _MOST_IN_FILE
-        self.overflow: Any = "ellipsis" if self.encoding.lower().startswith("utf") else "crop"
         self.started = False
 
     def text(self, value: Any, style: str = "") -> Text:
-        return value if isinstance(value, Text) else Text(visible(_worded(value), self.encoding), style)
+        return value if isinstance(value, Text) else Text(visible(worded(value), self.encoding), style)
 
-    def say(self, *parts: str | Text, style: str = "") -> None:
-        self.console.print(Text.assemble(*map(self.text, parts), style=style))
-        self.started = True
+    def good(self, value: Any) -> Text:
+        return self.text(value, "bold green")
+
+    def bad(self, value: Any) -> Text:
+        return self.text(value, "bold red")
+
+    def quiet(self, value: Any) -> Text:
+        return self.text(value, "dim")
+
+    def shortened(self, value: Any, width: int) -> Text:
+        text = self.text(value)
+        if text.cell_len <= width:
+            return text
+        dots = self.text("…").plain
+        return Text(set_cell_size(text.plain, max(1, width - len(dots))).rstrip() + dots, text.style)
+
+    def say(self, *parts: str | Text) -> None:
+        self._draw(Text.assemble(*map(self.text, parts)), self.width)
+
+    def aside(self, remark: str) -> None:
+        self.say(self.quiet(remark))
+
+    def cut_short(self, what_is_shown: str) -> None:
+        self.aside(f"{what_is_shown}. For all, use --format csv or -o FILE.csv.")
 
     def command(self, line: str) -> None:
         """On one line, so that it can be copied."""
-        self.console.print(self.text(f"  {line}", "cyan"), soft_wrap=True)
+        self._write([self.text(f"  {line}", "cyan")])
 
     def heading(self, title: str, detail: str = "") -> None:
         if self.started:
-            self.console.print()
-        self.say(self.text(title, "bold"), self.text(f"  {detail}" if detail else "", QUIET))
+            self.say()
+        bold, quiet = self.text(title, "bold"), self.quiet(detail)
+        if detail and span([bold.cell_len, quiet.cell_len]) > self.width:
+            self.say(bold)
+            self.say(quiet)
+        else:
+            self.say(bold, " " * GAP, quiet)
 
-    def table(
-        self,
-        header: Sequence[str],
-        rows: Iterable[Sequence[Any] | None],
-        align: str = "",
-        widths: Sequence[int | None] = (),
-        wrap: bool = False,
-    ) -> None:
-        """`align` has < or > for each column; the rest are numbers. None among the rows is a rule."""
-        cells = [row and [self.text(value) for value in row] for row in rows]
-        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
+    def facts(self, facts: Mapping[str, Any]) -> None:
+        self.table([], [(self.text(name, "bold"), value) for name, value in facts.items()], "<<")
+
+    def table(self, header: Sequence[str], rows: Iterable[Row], align: str, keys: int = 1) -> None:
+        """`align` has < for each column of text, and > for numbers, which is also what the rest are."""
         align = align.ljust(len(header), ">")
-        titles = [self.text(name) for name in header]
-        for title, side, width in zip(titles, align, widths or self._fitted(titles, cells, align)):
+        titles = [self.text(name) for name in header or [""] * len(align)]
+        cells = [[self.shortened(value, _LONGEST_CELL) for value in row or [""] * len(align)] for row in rows]
+        needs = [self._need(column, side == ">") for column, side in zip(zip(titles, *cells), align)]
+        for part, widths in enumerate(fitted(needs, keys, self.width)):
+            if part:
+                self.say()
+            self.columns(titles, cells, align, widths)
+
+    def columns(
+        self, titles: list[Text], cells: list[list[Text]], align: str, widths: dict[int, int]
+    ) -> None:
+        """The columns at these places, each of exactly its width."""
+        rule = self.text("─").plain
+        table = Table(
+            box=Box("\n".join(["    "] * 2 + [f" {rule * 2} "] + ["    "] * 5)),
+            show_header=any(titles),
+            show_edge=False,
+            pad_edge=False,
+            padding=(0, GAP - 1, 0, 0),
+        )
+        for at, width in widths.items():
             table.add_column(
-                title,
-                justify="left" if side == "<" else "right",
-                width=width,
-                overflow="fold" if wrap else self.overflow,
+                titles[at], justify="left" if align[at] == "<" else "right", width=width, overflow="fold"
             )
         for row in cells:
-            if row is None:
-                table.add_row()
-                continue
-            for cell in row:
-                cell.no_wrap = not wrap
-            table.add_row(*row)
-        self.console.print(table)
+            table.add_row(*(row[at] for at in widths))
+        self._draw(table, span(list(widths.values())) + GAP)
+
+    def _need(self, column: Sequence[Text], is_number: bool) -> Need:
+        """`column` starts with its title."""
+        words = [word for text in column[: 1 if is_number else None] for word in text.plain.split()]
+        least = min(max(map(cell_len, words), default=1), _LONGEST_WORD, self.width // 2)
+        if is_number:
+            least = max([least, *(text.cell_len for text in column[1:])])
+        return Need(least, max(least, *(text.cell_len for text in column)), is_number)
+
+    def _draw(self, drawing: RenderableType, width: int) -> None:
+        lines = self.console.render_lines(drawing, self.console.options.update_width(width), pad=False)
+        self._write([Text.assemble(*((part.text, part.style or "") for part in line)) for line in lines])
+
+    def _write(self, lines: list[Text]) -> None:
+        with self.console.capture() as drawn:
+            for line in lines or [Text()]:
+                line.rstrip()
+                self.console.print(line, soft_wrap=True)
+        self.file.write(drawn.get().encode(self.encoding, "replace"))
+        self.file.flush()
         self.started = True
-
-    def _fitted(self, titles: list[Text], rows: list[Any], align: str) -> list[int | None]:
-        """The widest text gives way first, and a number's digits never do."""
-        needed = [max((row[at].cell_len for row in rows if row), default=1) for at in range(len(titles))]
-        widths = [max(cells, title.cell_len) for cells, title in zip(needed, titles)]
-        words = [max(map(cell_len, title.plain.split() or [""])) for title in titles]
-        least = [
-            min(width, 6) if side == "<" else max(n, word)
-            for width, n, word, side in zip(widths, needed, words, align)
-        ]
-        for _ in range(min(sum(widths) + 2 * (len(widths) - 1) - self.width, sum(widths) - sum(least))):
-            loose = [at for at in range(len(widths)) if widths[at] > least[at]]
-            widths[max(loose, key=lambda at: (align[at] == ">", widths[at]))] -= 1
-        return list(widths)
-
-
-def rounding(values: Iterable[float | None], digits: int = 4) -> Callable[[float | None], str]:
-    """One way to round a column, by its largest value."""
-    top = max((abs(v) for v in values if v is not None and math.isfinite(v)), default=1.0) or 1.0
-    form = (
-        f".{max(0, digits - max(0, math.floor(math.log10(top))))}f"
-        if 1e-2 <= top < 1e9
-        else f".{digits - 1}e"
-    )
-    return lambda value: "–" if value is None or value != value else format(value, "z" + form)
-
-
-def percent(share: float) -> str:
-    return "–" if share != share else f"{share:.1%}"
-
-
-def _worded(value: Any) -> str:
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if isinstance(value, float):
-        return f"{value:.6g}" if value == value else "–"
-    return "" if value is None else f"{value:,}" if isinstance(value, int) else str(value)

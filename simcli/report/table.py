@@ -14,7 +14,7 @@ class Coded(NamedTuple):
     """A column of names given by their places. -1 is no name."""
 
     codes: Array
-    names: Sequence[str]
+    names: Sequence[Any]
 
 
 Column = Coded | Array | list[Any]  # a 2-D array stands for a run of columns, and comes last

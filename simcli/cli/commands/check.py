@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from simcli.cli import options
-from simcli.cli.delivery import delivering
+from simcli.cli.delivery import deliver
 
 
 @click.group()
@@ -35,9 +35,7 @@ def order(layout: str, **given: Any) -> None:
     from simcli.api.pairs import check_order
     from simcli.report.views.order import OrderPairsView, OrderView
 
-    with delivering(given) as deliver:
-        result = check_order(**given)
-        deliver((OrderPairsView if layout == "pairs" else OrderView)(result))
+    result = deliver(check_order, OrderPairsView if layout == "pairs" else OrderView, given)
     raise click.exceptions.Exit(0 if result.holds else 1)
 
 
@@ -55,7 +53,5 @@ def scale(**given: Any) -> None:
     from simcli.api.evaluation import check_scale
     from simcli.report.views.scale import ScaleView
 
-    with delivering(given) as deliver:
-        result = check_scale(**given)
-        deliver(ScaleView(result))
+    result = deliver(check_scale, ScaleView, given)
     raise click.exceptions.Exit(0 if result.holds else 1)

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from simcli.cli import options
-from simcli.cli.delivery import delivering
+from simcli.cli.delivery import deliver
 
 
 @click.command(cls=options.Command)
@@ -35,5 +35,4 @@ def classify(layout: str, **given: Any) -> None:
     if given["predict"] and given["plot"]:
         raise click.UsageError("--plot draws confusion matrices, and --predict has no true labels for them.")
     views = {"classes": ClassesView, "summary": SummaryView, "rows": RowsView}
-    with delivering(given) as deliver:
-        deliver(views["rows" if given["predict"] else layout](classify(**given)))
+    deliver(classify, views["rows" if given["predict"] else layout], given)

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from simcli.cli import options
-from simcli.cli.delivery import delivering
+from simcli.cli.delivery import deliver
 
 
 @click.command(cls=options.Command)
@@ -36,5 +36,4 @@ def compare(**given: Any) -> None:
     from simcli.api.evaluation import compare
     from simcli.report.views.comparison import ComparisonView
 
-    with delivering(given) as deliver:
-        deliver(ComparisonView(compare(**given)))
+    deliver(compare, ComparisonView, given)

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from simcli.cli import options
-from simcli.cli.delivery import delivering
+from simcli.cli.delivery import deliver
 
 
 @click.command(cls=options.Command)
@@ -20,5 +20,4 @@ def inspect(**given: Any) -> None:
     from simcli.api.files import inspect
     from simcli.report.views.description import DescriptionView
 
-    with delivering(given) as deliver:
-        deliver(DescriptionView(inspect(**given)))
+    deliver(inspect, DescriptionView, given)

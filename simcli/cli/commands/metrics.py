@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from simcli.cli import options
-from simcli.cli.delivery import delivering
+from simcli.cli.delivery import deliver
 
 
 @click.command(cls=options.Command)
@@ -17,7 +17,7 @@ def metrics(name: str | None, **given: Any) -> None:
     With a NAME: its formula, range and accepted values, and its name in SciPy.
     """
     from simcli.metrics import CATALOGUE, resolve
-    from simcli.report.views.catalogue import CatalogueView
+    from simcli.report.views.catalogue import CatalogueView, DetailsView
 
-    with delivering(given) as deliver:
-        deliver(CatalogueView(resolve(name) if name else list(CATALOGUE.values()), in_detail=bool(name)))
+    metrics = resolve(name) if name else list(CATALOGUE.values())
+    deliver(lambda: metrics, DetailsView if name else CatalogueView, given)

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from simcli.cli import options
-from simcli.cli.delivery import delivering
+from simcli.cli.delivery import deliver
 
 
 @click.command(cls=options.Command)
@@ -26,5 +26,4 @@ def neighbors(**given: Any) -> None:
     from simcli.api.pairs import neighbors
     from simcli.report.views.lists import NeighborsView
 
-    with delivering(given) as deliver:
-        deliver(NeighborsView(neighbors(**given)))
+    deliver(neighbors, NeighborsView, given)

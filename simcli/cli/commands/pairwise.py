@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from simcli.cli import options
-from simcli.cli.delivery import delivering
+from simcli.cli.delivery import deliver
 
 
 @click.command(cls=options.Command)
@@ -26,5 +26,4 @@ def pairwise(layout: str, **given: Any) -> None:
     from simcli.api.pairs import pairwise
     from simcli.report.views.matrix import MatrixView, PairsView
 
-    with delivering(given) as deliver:
-        deliver((PairsView if layout == "pairs" else MatrixView)(pairwise(**given)))
+    deliver(pairwise, PairsView if layout == "pairs" else MatrixView, given)

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from simcli.cli import options
-from simcli.cli.delivery import delivering
+from simcli.cli.delivery import deliver
 
 
 @click.command(cls=options.Command)
@@ -33,5 +33,4 @@ def recommend(**given: Any) -> None:
     from simcli.api.ratings import recommend
     from simcli.report.views.lists import RecommendationsView
 
-    with delivering(given) as deliver:
-        deliver(RecommendationsView(recommend(**given)))
+    deliver(recommend, RecommendationsView, given)

@@ -4,20 +4,25 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from itertools import islice
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
-from simcli.errors import Note, SimcliError
+from simcli.errors import Note
 from simcli.report import lines
 from simcli.report.table import Table
+from simcli.report.text import rounding
 
 if TYPE_CHECKING:
     from simcli.report.screen import Screen
 
-HOW_TO_GET_ALL = "For all of it, add -o FILE.csv or pipe it on."
+Result = TypeVar("Result")
 
 
-class View(ABC):
-    result: Any
+class View(ABC, Generic[Result]):
+    ARRAYS: ClassVar[tuple[str, ...]] = ()  # the kinds of NumPy file that can hold `arrays`
+
+    def __init__(self, result: Result) -> None:
+        self.result = result
 
     @abstractmethod
     def table(self) -> Table:
@@ -27,26 +32,23 @@ class View(ABC):
         return lines.json_list(self.table())
 
     def arrays(self) -> dict[str, Any]:
-        raise SimcliError(".npy and .npz files hold the scores of pairwise and neighbors. Use .csv or .json.")
+        return {}
 
-    def remark(self, note: Note) -> None:  # noqa: B027
+    def remark(self, note: Note) -> None:
         """What a table on the screen would have said, and a machine format has no place for."""
 
+    @abstractmethod
     def show(self, screen: Screen) -> None:
-        show_rows(screen, self.table())
+        """For people."""
 
 
-def show_rows(screen: Screen, table: Table) -> None:
-    from itertools import islice
-
-    from simcli.report.screen import QUIET, rounding
-
+def show_rows(screen: Screen, table: Table, keys: int) -> None:
     rows = list(islice(table.rows(), screen.most_rows + 1))
     columns: list[Any] = list(zip(*rows[: screen.most_rows]))
     align = "".join("<" if any(isinstance(value, str) for value in column) else ">" for column in columns)
     for at, column in enumerate(columns):
         if any(isinstance(value, float) for value in column):
             columns[at] = list(map(rounding(column), column))
-    screen.table(table.header, zip(*columns), align)
+    screen.table(table.header, zip(*columns), align, keys)
     if len(rows) > screen.most_rows:
-        screen.say(f"The first {screen.most_rows:,} rows. {HOW_TO_GET_ALL}", style=QUIET)
+        screen.cut_short(f"The first {screen.most_rows:,} rows")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 from simcli.metrics import Metric, family_of, parameters_of
@@ -12,11 +13,14 @@ from simcli.report.views import View
 if TYPE_CHECKING:
     from simcli.report.screen import Screen
 
+_ROOM_FOR_RANGES = 60
 _GAPS = {"zero": "count as 0", "shared": "only shared cells count", "mean": "take the column's mean"}
 
 
 def facts(metric: Metric) -> dict[str, Any]:
-    low, high = (f"{end:.4g}" if math.isfinite(end) else "-∞" if end < 0 else "∞" for end in metric.range)
+    low, high = (
+        f"{round(end, 3):g}" if math.isfinite(end) else "-∞" if end < 0 else "∞" for end in metric.range
+    )
     return {
         "name": metric.name,
         "kind": metric.kind,
@@ -38,34 +42,30 @@ def facts(metric: Metric) -> dict[str, Any]:
     }
 
 
-class CatalogueView(View):
-    def __init__(self, metrics: list[Metric], in_detail: bool) -> None:
-        self.facts, self.in_detail = [facts(metric) for metric in metrics], in_detail
-
+class CatalogueView(View[list[Metric]]):
     def table(self) -> Table:
-        return of_records(self.facts)
+        return of_records([facts(metric) for metric in self.result])
 
     def show(self, screen: Screen) -> None:
-        from simcli.report.screen import QUIET
-
-        if self.in_detail:
-            for each in self.facts:
-                _show_one(screen, each)
-            return
-        for family in dict.fromkeys(each["family"] for each in self.facts):
+        for family, members in groupby(map(facts, self.result), lambda about: about["family"]):
             screen.heading(family)
-            rows = [
-                (each["name"], each["range"], each["use"]) for each in self.facts if each["family"] == family
-            ]
-            widths = [18, 14, min(screen.width - 36, 90)] if screen.width >= 60 else []
-            screen.table(["name", "range", "use it for"], rows, "<<<", widths, wrap=True)
+            fields = ["name", "range", "use"] if screen.width >= _ROOM_FOR_RANGES else ["name", "use"]
+            rows = [[about[field] for field in fields] for about in members]
+            screen.table([*fields[:-1], "use it for"], rows, "<" + ">" * ("range" in fields) + "<")
         screen.say()
-        screen.say("For a formula and more: simcli metrics NAME", style=QUIET)
+        screen.aside("For a formula and more: simcli metrics NAME")
+
+
+class DetailsView(CatalogueView):
+    def show(self, screen: Screen) -> None:
+        for metric in self.result:
+            _show_one(screen, facts(metric))
 
 
 def _show_one(screen: Screen, about: dict[str, Any]) -> None:
     laws = {"symmetric": "symmetric", "triangle": "triangle inequality", "unit_free": "independent of units"}
     rows = {
+        "formula": about["formula"],
         "range": f"{about['range']}; {'higher' if about['kind'] == 'similarity' else 'lower'} is closer",
         "use it for": about["use"],
         "avoid it for": about["avoid"],
@@ -77,10 +77,4 @@ def _show_one(screen: Screen, about: dict[str, Any]) -> None:
         "in SciPy": about["scipy"] or "none",
     }
     screen.heading(about["name"], about["kind"])
-    screen.table(
-        ["formula", about["formula"]],
-        [row for row in rows.items() if row[1]],
-        "<<",
-        [12, min(screen.width - 14, 90)],
-        wrap=True,
-    )
+    screen.facts({name: words for name, words in rows.items() if words})

@@ -10,6 +10,7 @@ import numpy as np
 from simcli.errors import Note
 from simcli.report import lines
 from simcli.report.table import Coded, Column, Table, constant, of_records
+from simcli.report.text import percent
 from simcli.report.views import View, show_rows
 from simcli.results import Classification, Grades, Predictions
 
@@ -17,12 +18,17 @@ if TYPE_CHECKING:
     from simcli.report.screen import Screen
 
 _LEVEL = 0.05
-_MOST_DETAILED, _MOST_DISAGREEMENTS = 6, 15
+_MOST_DETAILED, _MOST_DISAGREEMENTS, _MOST_MISTAKES = 6, 15, 10
 
 
-class ClassesView(View):
+def run_name(run: Predictions, result: Classification) -> str:
+    scale = f", {run.scale}" * (run.scale != "none")
+    return run.metric + scale + f", k={run.k}" * any(other.k > 1 for other in result.results)
+
+
+class ClassesView(View[Classification]):
     def __init__(self, result: Classification) -> None:
-        self.result = result
+        super().__init__(result)
         self.graded = [(run, run.grades) for run in result.results if run.grades]
 
     def table(self) -> Table:
@@ -52,59 +58,47 @@ class ClassesView(View):
             note(f"Tested on {self.result.split}. Baseline (the majority class): {self.result.baseline:.1%}.")
 
     def show(self, screen: Screen) -> None:
-        from simcli.report.screen import QUIET
 
         if len(self.graded) <= _MOST_DETAILED:
             for run, grades in self.graded:
                 self._show_classes(screen, run, grades)
         self._show_summary(screen)
         if len(self.graded) > _MOST_DETAILED:
-            screen.say("For each class's figures, narrow the settings or add -o FILE.csv.", style=QUIET)
+            screen.aside("For each class's figures, narrow the settings or add -o FILE.csv.")
         elif len(self.graded) > 1:
             self._show_disagreements(screen)
 
-    def _name(self, run: Predictions) -> str:
-        scale = f", {run.scale}" * (run.scale != "none")
-        return run.metric + scale + f", k={run.k}" * any(other.k > 1 for other in self.result.results)
-
     def _show_classes(self, screen: Screen, run: Predictions, grades: Grades) -> None:
-        from simcli.report.heat import shading, show_grid
-        from simcli.report.screen import QUIET
 
         screen.heading(
-            self._name(run), f"{grades.correct:,} of {grades.total:,} correct ({grades.accuracy:.1%})"
+            run_name(run, self.result),
+            f"{grades.correct:,} of {grades.total:,} correct ({grades.accuracy:.1%})",
         )
         names = list(grades.classes)[: screen.most_rows]
         rates: list[Any] = [(name, grades.classes[name]) for name in names]
         rates += [
-            (screen.text("macro average", QUIET), grades.macro),
-            (screen.text("weighted average", QUIET), grades.weighted),
+            (screen.quiet("macro average"), grades.macro),
+            (screen.quiet("weighted average"), grades.weighted),
         ]
         rows = [(name, *(f"{rate:.3f}" for rate in each[:3]), each.support) for name, each in rates]
-        screen.table([self.result.label, "precision", "recall", "F1", "support"], rows, "<")
+        screen.table(["class", "precision", "recall", "F1", "support"], rows, "<")
+        if len(names) < len(grades.classes):
+            screen.cut_short(f"The first {len(names):,} of {len(grades.classes):,} classes")
         screen.say()
-        confusion = grades.confusion[: len(names), : screen.width // 3]
-        style = shading(np.where(confusion, confusion, np.nan), higher_is_closer=True)
-        cells = [[screen.text(count, style(count)) for count in row] for row in confusion.tolist()]
-        shown = show_grid(
-            screen, "actual → predicted", names, names[: confusion.shape[1]], cells, square=True
-        )
-        if shown < len(grades.classes):
-            screen.say(f"{shown} of {len(grades.classes):,} columns. For all, add -o FILE.json.", style=QUIET)
+        _show_confusion(screen, grades)
 
     def _show_summary(self, screen: Screen) -> None:
-        from simcli.report.screen import GOOD, QUIET, percent
 
         def standing(run: Predictions) -> Any:
             p = run.p_against_best
             if p != p:
-                return screen.text("best" * (len(self.graded) > 1), GOOD)
+                return screen.good("best" * (len(self.graded) > 1))
             return f"{'worse' if p < _LEVEL else 'tied'}, p{'<0.001' if p < 0.001 else f'={p:.3f}'}"
 
         screen.heading("Accuracy", self.result.split)
         rows: list[Any] = [
             (
-                self._name(run),
+                run_name(run, self.result),
                 f"{g.correct:,}/{g.total:,}",
                 percent(g.accuracy),
                 f"{100 * g.low:.1f}–{g.high:.1%}",
@@ -112,12 +106,11 @@ class ClassesView(View):
             )
             for run, g in self.graded
         ]
-        rows.append((screen.text("majority baseline", QUIET), "", percent(self.result.baseline), "", ""))
+        rows.append((screen.quiet("majority baseline"), "", percent(self.result.baseline), "", ""))
         last = "vs the best" * (len(self.graded) > 1)
         screen.table(["metric", "correct", "accuracy", "95% interval", last], rows, "<>>><")
 
     def _show_disagreements(self, screen: Screen) -> None:
-        from simcli.report.screen import BAD
 
         result = self.result
         predicted = np.array([run.predicted for run in result.results])
@@ -129,22 +122,28 @@ class ClassesView(View):
         rows = [
             [result.ids[row], result.classes[result.actual[row]]]
             + [
-                screen.text(
-                    result.classes[code] if code >= 0 else "–", "" if code == result.actual[row] else BAD
+                (screen.text if code == result.actual[row] else screen.bad)(
+                    result.classes[code] if code >= 0 else "–"
                 )
                 for code in predicted[:, row]
             ]
             for row in differ[:_MOST_DISAGREEMENTS].tolist()
         ]
         if rows:
-            screen.table(["id", "actual", *map(self._name, result.results)], rows, "<")
+            screen.table(
+                ["id", "actual", *(run_name(run, result) for run in result.results)],
+                rows,
+                "<" * len(rows[0]),
+                keys=2,
+            )
 
 
 class SummaryView(ClassesView):
     def table(self) -> Table:
         return of_records([
             _summary(run, grades)
-            | {"macro_f1": grades.macro.f1, "weighted_f1": grades.weighted.f1, "baseline": self.result.baseline}
+            | {"macro_f1": grades.macro.f1, "weighted_f1": grades.weighted.f1}
+            | {"baseline": self.result.baseline}
             for run, grades in self.graded
         ])  # fmt: skip
 
@@ -171,11 +170,30 @@ class RowsView(SummaryView):
     def show(self, screen: Screen) -> None:
         kept = [3, *[4] * bool((self.result.actual >= 0).any()), 5, 6, 7]
         for run in self.result.results:
-            screen.heading(f"{self.result.label} by {self._name(run)}")
+            screen.heading(f"Column {self.result.label}, predicted by {run_name(run, self.result)}")
             header, batch = self.table().header, self._batch(run)
-            show_rows(screen, Table([header[at] for at in kept], [[batch[at] for at in kept]]))
+            show_rows(screen, Table([header[at] for at in kept], [[batch[at] for at in kept]]), keys=1)
         if self.graded:
             self._show_summary(screen)
+
+
+def _show_confusion(screen: Screen, grades: Grades) -> None:
+    """The whole matrix if it fits, or else its largest cells off the diagonal."""
+    from simcli.report.heat import grid, shading
+
+    names, counts = list(grades.classes), grades.confusion
+    if len(names) <= screen.width // 3:
+        style = shading(np.where(counts, counts, np.nan), higher_is_closer=True)
+        cells = [[screen.text(count, style(count)) for count in row] for row in counts.tolist()]
+        if (matrix := grid(screen, names, names, cells, square=True)).shown == len(names):
+            screen.aside("Rows are actual, columns predicted.")
+            matrix.show(screen)
+            return
+    mistakes = [(names[a], names[b], int(counts[a, b])) for a, b in np.argwhere(counts) if a != b]
+    if mistakes:
+        screen.aside("The commonest mistakes. For the whole confusion matrix, use --plot or --format json.")
+        mistakes.sort(key=lambda mistake: -mistake[2])
+        screen.table(["actual", "predicted", "rows"], mistakes[:_MOST_MISTAKES], "<<", keys=2)
 
 
 def _setting(run: Predictions) -> dict[str, Any]:

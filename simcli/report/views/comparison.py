@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from simcli.errors import Note, plural
 from simcli.report import lines
 from simcli.report.table import Table, of_records
+from simcli.report.text import rounding
 from simcli.report.views import View
 from simcli.results import Comparison, Standing
 
@@ -38,10 +39,7 @@ def setting(standing: Standing) -> str:
     return ", ".join(filter(None, words))
 
 
-class ComparisonView(View):
-    def __init__(self, result: Comparison) -> None:
-        self.result = result
-
+class ComparisonView(View[Comparison]):
     def _records(self) -> list[dict[str, Any]]:
         return [
             {
@@ -82,21 +80,21 @@ class ComparisonView(View):
             if result.higher_is_better
             else result.estimate < result.baseline
         )
-        against = "" if ahead and not best.low <= result.baseline <= best.high else ", not clearly beaten"
-        expect = f"Expect {result.measure} {result.estimate:.3f} on new data (baseline {result.baseline:.3f}{against})"
-        return f"Best: {best.metric}, {setting(best)}.", f"{expect}{lead}."
+        doubt = "" if ahead and not best.low <= result.baseline <= best.high else ", not clearly beaten"
+        expect = f"Expect {result.measure} {result.estimate:.3f} on new data"
+        baseline = f"baseline {result.baseline:.3f}{doubt}"
+        return f"Best: {best.metric}, {setting(best)}.", f"{expect} ({baseline}){lead}."
 
     def show(self, screen: Screen) -> None:
-        from simcli.report.screen import GOOD, QUIET, rounding
 
         result, standings = self.result, best_of_each(self.result)
         rounded = rounding([standing.high for standing in standings], 3)
         extras = [name for name in _ALSO_SHOWN if name in standings[0].more and name != result.measure]
         screen.heading(f"Each metric's best of {plural(len(result.results), 'setting')}")
-        screen.say(f"{result.method}.", style=QUIET)
+        screen.aside(f"{result.method}.")
         rows: list[Any] = [
             (
-                screen.text("=" * each.tied_with_best, GOOD),
+                screen.good("=" * each.tied_with_best),
                 screen.text(each.metric, "bold" * each.tied_with_best),
                 setting(each),
                 rounded(each.score),
@@ -108,18 +106,16 @@ class ComparisonView(View):
         rows.append(
             (
                 "",
-                screen.text("baseline", QUIET),
-                screen.text(result.baseline_name, QUIET),
+                screen.quiet("baseline"),
+                screen.quiet(result.baseline_name),
                 rounded(result.baseline),
                 "",
                 *[""] * len(extras),
             )
         )
-        screen.table(
-            ["", "metric", "setting", result.measure, "95% interval", *extras], rows, "<<<", wrap=True
-        )
-        screen.say("= cannot be told from the best", style=QUIET)
+        screen.table(["", "metric", "setting", result.measure, "95% interval", *extras], rows, "<<<", keys=2)
+        screen.aside("= cannot be told from the best")
         screen.say()
         headline, rest = self._verdict()
-        screen.say(screen.text(headline, GOOD), " ", rest)
+        screen.say(screen.good(headline), " ", rest)
         screen.command(result.command)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from simcli.report import lines
 from simcli.report.table import Table, of_records
-from simcli.report.views import HOW_TO_GET_ALL, View
+from simcli.report.views import View
 
 if TYPE_CHECKING:
     from simcli.report.screen import Screen
@@ -15,20 +15,16 @@ if TYPE_CHECKING:
 _MOST_CLASSES, _MOST_COLUMNS = 12, 60
 
 
-class DescriptionView(View):
-    def __init__(self, description: dict[str, Any]) -> None:
-        self.description = description
-
+class DescriptionView(View[dict[str, Any]]):
     def table(self) -> Table:
-        return of_records(self.description["columns"])
+        return of_records(self.result["columns"])
 
     def json(self) -> Iterator[bytes]:
-        return lines.json_document(self.description)
+        return lines.json_document(self.result)
 
     def show(self, screen: Screen) -> None:
-        from simcli.report.screen import QUIET
 
-        about = self.description
+        about = self.result
         classes = [f"{name} ({count:,})" for name, count in about["classes"].items()]
         more = f" and {len(classes) - _MOST_CLASSES:,} more" * (len(classes) > _MOST_CLASSES)
         facts = {
@@ -42,17 +38,14 @@ class DescriptionView(View):
             "gaps": about["missing"],
             "duplicate rows": about["duplicates"],
         }
-        for name, value in facts.items():
-            screen.say(screen.text(f"{name:<16}", "bold"), screen.text(value))
+        screen.facts(facts)
         screen.heading("Columns")
         columns = about["columns"][:_MOST_COLUMNS]
         fields = ["name", "role", "type", "missing", "distinct", "min", "max"]
         screen.table(fields, [[column[name] for name in fields] for column in columns], "<<<")
         if len(columns) < len(about["columns"]):
-            screen.say(
-                f"The first {len(columns)} of {len(about['columns']):,}. {HOW_TO_GET_ALL}", style=QUIET
-            )
+            screen.cut_short(f"The first {len(columns)} of {len(about['columns']):,} columns")
         reasons = [(c["name"], c["role"], c["why"]) for c in columns if c["role"] != "feature"]
         if reasons:
             screen.heading("Why")
-            screen.table(["name", "role", "because"], reasons, "<<<", wrap=True)
+            screen.table(["name", "role", "because"], reasons, "<<<")

@@ -3,22 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby, islice
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from simcli.errors import SimcliError
 from simcli.report.table import Coded, Column, Table, constant
-from simcli.report.views import HOW_TO_GET_ALL, View
+from simcli.report.text import rounding
+from simcli.report.views import View
 from simcli.results import Lists, Neighbors, Recommendations
 
 if TYPE_CHECKING:
     from simcli.report.screen import Screen
 
 
-class NeighborsView(View):
-    def __init__(self, result: Neighbors) -> None:
-        self.result = result
+class NeighborsView(View[Neighbors]):
+    ARRAYS = ("npz",)
 
     def table(self) -> Table:
         header = ["query", "rank", "neighbor", "metric", "score", *["overlap"] * self.result.gaps]
@@ -42,25 +43,26 @@ class NeighborsView(View):
                 "A .npz file holds one metric's neighbours. Choose it with -m, or write a .csv file."
             )
         table = self.table()
-        parts = zip(*([c.codes if isinstance(c, Coded) else c for c in batch] for batch in table.batches))
-        columns = {name: np.concatenate(part) for name, part in zip(table.header, parts) if name != "metric"}
+        batches = [[c.codes if isinstance(c, Coded) else c for c in batch] for batch in table.batches]
+        columns = {
+            name: np.concatenate([np.empty(0, float if name == "score" else int), *(b[at] for b in batches)])
+            for at, name in enumerate(table.header)
+            if name != "metric"
+        }
         return columns | {"queries": list(self.result.queries), "references": list(self.result.references)}
 
     def show(self, screen: Screen) -> None:
         result = self.result
         for at, measure in enumerate(result.measures):
-            screen.heading(
-                f"Neighbours by {measure.name}", f"{'higher' if measure.similarity else 'lower'} is closer"
-            )
+            entries = _first_entries(result.lists(at), screen.most_rows + 1)
+            closer = "higher" if measure.similarity else "lower"
+            screen.heading(f"Neighbours by {measure.name}", f"{closer} is closer")
             header = ["query", "rank", "neighbor", "score", *["overlap"] * result.gaps]
-            _show_lists(screen, header, result.lists(at), result.queries, result.references, result.asked)
+            _show_lists(screen, header, entries, result.queries, result.references)
 
 
-class RecommendationsView(View):
+class RecommendationsView(View[Recommendations]):
     HEADER = ("for", "rank", "item", "score", "support")
-
-    def __init__(self, result: Recommendations) -> None:
-        self.result = result
 
     def table(self) -> Table:
         raters, items = self.result.raters, self.result.items
@@ -78,44 +80,42 @@ class RecommendationsView(View):
 
     def show(self, screen: Screen) -> None:
         result = self.result
+        entries = _first_entries(result.lists, screen.most_rows + 1)
         screen.heading("Recommendations", "support is the number of neighbours behind a score")
-        _show_lists(screen, self.HEADER, result.lists, result.raters, result.items, result.asked)
+        _show_lists(screen, self.HEADER, entries, result.raters, result.items)
+
+
+def _first_entries(lists: Iterable[Lists], count: int) -> list[Any]:
+    """Each is a query, a rank, a neighbour, a score and perhaps an overlap."""
+    bands = (zip(*(field[:count].tolist() for field in found[1:] if field is not None)) for found in lists)
+    return list(islice((entry for band in bands for entry in band), count))
 
 
 def _show_lists(
-    screen: Screen,
-    header: Sequence[str],
-    lists: Iterable[Lists],
-    queries: Sequence[str],
-    others: Sequence[str],
-    asked: int,
+    screen: Screen, header: Sequence[str], entries: list[Any], queries: Sequence[str], others: Sequence[str]
 ) -> None:
-    from itertools import islice
-
-    from simcli.report.screen import QUIET, rounding
-
-    entries = (
-        entry
-        for found in lists
-        for entry in zip(
-            *(field[: screen.most_rows + 1].tolist() for field in found[1:] if field is not None)
+    if cut := len(entries) > screen.most_rows:
+        _, rank, *_ = entries.pop()
+        entries = entries[: len(entries) - rank] or entries  # end on a whole list, if there is one
+    rounded = rounding(entry[3] for entry in entries)
+    lists = [
+        (
+            queries[query],
+            [[rank + 1, others[other], rounded(score), *more] for _, rank, other, score, *more in own],
         )
-    )
-    shown = list(islice(entries, screen.most_rows + 1))
-    if cut := len(shown) > screen.most_rows:
-        last = shown.pop()
-        shown = shown[: len(shown) - last[1]] or shown  # end on a whole list, if there is one
-    if not shown:
+        for query, own in groupby(entries, lambda entry: entry[0])
+    ]
+    if not lists:
         screen.say("None found.")
-        return
-    rounded, rows = rounding(entry[3] for entry in shown), list[Any]()
-    for query, rank, other, score, *overlap in shown:
-        rows += [None] * (not rank and bool(rows))
-        rows.append(["" if rank else queries[query], rank + 1, others[other], rounded(score), *overlap])
-    if asked == 1:
-        screen.say("For ", screen.text(rows[0][0], "bold"))
-        screen.table(header[1:], [row[1:] for row in rows], "><")
+    elif len(lists) > 1 and max(screen.text(name).cell_len for name, _ in lists) <= screen.width // 4:
+        rows: list[Any] = []
+        for name, (first, *rest) in lists:
+            rows += [None] * bool(rows and len(entries) > len(lists))
+            rows += [[name, *first], *(["", *row] for row in rest)]
+        screen.table(header, rows, "<><", keys=2)
     else:
-        screen.table(header, rows, "<><")
+        for name, rows in lists:
+            screen.heading(f"For {name}")
+            screen.table(header[1:], rows, "><")
     if cut:
-        screen.say(f"The first {len(shown):,} rows. {HOW_TO_GET_ALL}", style=QUIET)
+        screen.cut_short(f"The first {len(entries):,} rows")

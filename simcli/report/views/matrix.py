@@ -10,7 +10,7 @@ import numpy as np
 from simcli.errors import Note
 from simcli.report import lines, text
 from simcli.report.table import Coded, Column, Table, constant, distinct
-from simcli.report.views import View
+from simcli.report.views import View, show_rows
 from simcli.report.views.order import show_verdict, verdict
 from simcli.results import Matrices
 
@@ -18,9 +18,8 @@ if TYPE_CHECKING:
     from simcli.report.screen import Screen
 
 
-class MatrixView(View):
-    def __init__(self, result: Matrices) -> None:
-        self.result = result
+class MatrixView(View[Matrices]):
+    ARRAYS = ("npy", "npz")
 
     def table(self) -> Table:
         several = len(self.result.measures) > 1
@@ -77,7 +76,7 @@ class MatrixView(View):
 class PairsView(MatrixView):
     def table(self) -> Table:
         result = self.result
-        batches = (
+        batches: Iterator[list[Column]] = (
             [Coded(a, result.rows), Coded(b, result.columns), *scores] for a, b, scores in result.pairs()
         )
         header = ["a", "b", *(measure.name for measure in result.measures)]
@@ -98,4 +97,4 @@ class PairsView(MatrixView):
         }
 
     def _show_scores(self, screen: Screen) -> None:
-        View.show(self, screen)
+        show_rows(screen, self.table(), keys=2)

@@ -13,7 +13,8 @@ import numpy as np
 from simcli.errors import Note, plural
 from simcli.report import lines
 from simcli.report.table import Coded, Column, Table, of_records
-from simcli.report.views import View
+from simcli.report.text import percent, rounding
+from simcli.report.views import View, show_rows
 from simcli.results import OrderCheck, Ordering
 
 if TYPE_CHECKING:
@@ -32,23 +33,20 @@ def verdict(result: Ordering) -> tuple[str, str]:
     if not result.pairs:
         return claim, "cannot be checked: no pair has both scores."
     if result.holds:
-        gap = f"{max(result.min_difference, 0):.4f} and {max(result.max_difference, 0):.4f}"
-        return f"{claim} holds", f"for all {pairs}, by between {gap}.{undefined}"
+        rounded = rounding([result.max_difference])
+        least, most = (rounded(max(gap, 0)) for gap in (result.min_difference, result.max_difference))
+        return f"{claim} holds", f"for all {pairs}, by {least} to {most}.{undefined}"
     by = f"by up to {-result.min_difference:.4g}"
     return f"{claim} fails", f"for {result.violations:,} of {pairs}, {by}. {result.reason}{undefined}"
 
 
 def show_verdict(screen: Screen, result: Ordering) -> None:
-    from simcli.report.screen import BAD, GOOD
 
     headline, rest = verdict(result)
-    screen.say(screen.text(headline, GOOD if result.holds else BAD), " ", rest)
+    screen.say((screen.good if result.holds else screen.bad)(headline), " ", rest)
 
 
-class OrderView(View):
-    def __init__(self, result: OrderCheck) -> None:
-        self.result = result
-
+class OrderView(View[OrderCheck]):
     def table(self) -> Table:
         return of_records([{name: getattr(each, name) for name in _COLUMNS} for each in self.result.results])
 
@@ -62,7 +60,6 @@ class OrderView(View):
             note(" ".join(verdict(result)))
 
     def show(self, screen: Screen) -> None:
-        from simcli.report.screen import percent, rounding
 
         for result in self.result.results:
             screen.heading(f"Is {result.lower} ≤ {result.upper}?")
@@ -71,7 +68,7 @@ class OrderView(View):
                 rounded = rounding(score for pair in result.worst for score in (pair.lower, pair.upper))
                 screen.heading("Where it fails most")
                 rows = [(pair.a, pair.b, rounded(pair.lower), rounded(pair.upper)) for pair in result.worst]
-                screen.table(["a", "b", result.lower, result.upper], rows, "<<")
+                screen.table(["a", "b", result.lower, result.upper], rows, "<<", keys=2)
             screen.heading("Do they rank alike?")
             sampled = f", on {result.sampled_pairs:,} sampled pairs" * (result.sampled_pairs < result.pairs)
             measures = [
@@ -97,13 +94,14 @@ class OrderPairsView(OrderView):
         for a, b, scores in matrices.pairs():
             difference = reduce(np.fmin, (upper - lower for lower, upper in pairwise(scores)))
             holds = reduce(np.logical_and, (self.result.allows(*steps) for steps in pairwise(scores)))
-            yield [Coded(a, matrices.rows), Coded(b, matrices.columns), *scores, difference, holds]
+            outcome = Coded(np.where(np.isnan(difference), -1, holds), (False, True))
+            yield [Coded(a, matrices.rows), Coded(b, matrices.columns), *scores, difference, outcome]
 
     def json(self) -> Iterator[bytes]:
         return View.json(self)
 
     def show(self, screen: Screen) -> None:
-        View.show(self, screen)
+        show_rows(screen, self.table(), keys=2)
         screen.say()
         for result in self.result.results:
             show_verdict(screen, result)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from simcli.report import lines
 from simcli.report.table import Table, of_records
+from simcli.report.text import percent
 from simcli.report.views import View
 from simcli.results import ScaleCheck
 
@@ -15,10 +16,7 @@ if TYPE_CHECKING:
     from simcli.report.screen import Screen
 
 
-class ScaleView(View):
-    def __init__(self, result: ScaleCheck) -> None:
-        self.result = result
-
+class ScaleView(View[ScaleCheck]):
     def table(self) -> Table:
         return of_records([asdict(each) for each in self.result.results])
 
@@ -26,7 +24,6 @@ class ScaleView(View):
         return lines.json_document({"holds": self.result.holds, **asdict(self.result)})
 
     def show(self, screen: Screen) -> None:
-        from simcli.report.screen import BAD, GOOD, percent
 
         low, high = self.result.factors
         screen.heading(
@@ -35,7 +32,7 @@ class ScaleView(View):
         rows = [
             (
                 each.metric,
-                screen.text("unchanged", GOOD) if each.invariant else screen.text("changed", BAD),
+                screen.good("unchanged") if each.invariant else screen.bad("changed"),
                 f"{each.scores_changed:,} of {each.pairs:,}",
                 percent(each.largest_change),
                 f"{each.nearest_changed:,} of {each.rows:,}",
