@@ -104,6 +104,7 @@ def layout(*names: str) -> Decorator:
     return option(
         "--layout",
         type=click.Choice(names),
+        metavar="|".join(names),
         default=names[0],
         help=f"The rows of the output. Default: {names[0]}.",
     )
@@ -183,7 +184,12 @@ reading = together(
     ),
     _reads("--sheet", metavar="NAME", help="The sheet of a workbook."),
     _reads("--na", multiple=True, metavar="VALUE", help="One more way to write a gap. Repeatable."),
-    _reads("--duplicates", type=click.Choice(DUPLICATES, False), help="Which value a repeated cell gets."),
+    _reads(
+        "--duplicates",
+        metavar="|".join(DUPLICATES),
+        type=click.Choice(DUPLICATES, False),
+        help="Which value a repeated cell gets.",
+    ),
 )
 
 writing = together(

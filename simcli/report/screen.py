@@ -53,11 +53,15 @@ class Screen:
         return self.text(value, "dim")
 
     def shortened(self, value: Any, width: int) -> Text:
+        """Cut in the middle, since names often differ only at their ends."""
         text = self.text(value)
         if text.cell_len <= width:
             return text
-        dots = self.text("…").plain
-        return Text(set_cell_size(text.plain, max(1, width - len(dots))).rstrip() + dots, text.style)
+        dots, end = self.text("…").plain, text.plain[len(text) - width // 3 :]
+        while cell_len(end) > width // 3:
+            end = end[1:]
+        start = set_cell_size(text.plain, max(1, width - cell_len(dots + end))).rstrip()
+        return Text(start + dots + end, text.style)
 
     def say(self, *parts: str | Text) -> None:
         self._draw(Text.assemble(*map(self.text, parts)), self.width)

@@ -16,7 +16,7 @@ def check() -> None:
     """
 
 
-@check.command(cls=options.Command)
+@check.command(cls=options.Command, short_help="Is each metric at most the next, and do they rank alike?")
 @options.metric("tanimoto,cosine")
 @options.option(
     "-k", type=int, metavar="N", help="For the top-k overlap. Default: 10, or half of a small file."

@@ -8,7 +8,7 @@ from simcli.cli import options
 from simcli.cli.delivery import deliver
 
 
-@click.command(cls=options.Command)
+@click.command(cls=options.Command, short_help="Which metric, scaling and k suit this data?")
 @options.metric("all that suit the data")
 @options.option("-k", multiple=True, metavar="N,...", help="The numbers of neighbours to try.")
 @options.word(

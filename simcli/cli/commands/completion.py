@@ -1,11 +1,13 @@
 """simcli completion"""
 
 import click
-from click.shell_completion import shell_complete
+from click.shell_completion import BashComplete, FishComplete, ZshComplete
+
+_SHELLS = {"bash": BashComplete, "zsh": ZshComplete, "fish": FishComplete}
 
 
 @click.command()
-@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
+@click.argument("shell", type=click.Choice(list(_SHELLS)))
 @click.pass_context
 def completion(context: click.Context, shell: str) -> None:
     """Print the script that completes commands, options and metrics.
@@ -15,4 +17,6 @@ def completion(context: click.Context, shell: str) -> None:
     eval "$(simcli completion zsh)"     # in ~/.zshrc, after compinit
     simcli completion fish | source     # in ~/.config/fish/config.fish
     """
-    shell_complete(context.find_root().command, {}, "simcli", "_SIMCLI_COMPLETE", f"{shell}_source")
+    script = _SHELLS[shell](context.find_root().command, {}, "simcli", "_SIMCLI_COMPLETE").source()
+    # click's fish script cuts a word at its first comma, which would spoil `-m cosine,tanimoto`.
+    click.echo(script.replace('string split ","', 'string split -m 1 ","'))

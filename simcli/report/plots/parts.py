@@ -32,7 +32,6 @@ def panels(count: int, width: float, height: float) -> tuple[Figure, list[Axes]]
 
 
 def label(name: str, longest: int = _LONGEST_LABEL) -> str:
-    """Cut in the middle, since names often differ only at their ends."""
     name, half = visible(name), longest // 2
     return name if len(name) <= longest else f"{name[:half]}…{name[1 - half :]}"
 

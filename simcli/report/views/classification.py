@@ -92,7 +92,7 @@ class ClassesView(View[Classification]):
         def standing(run: Predictions) -> Any:
             p = run.p_against_best
             if p != p:
-                return screen.good("best" * (len(self.graded) > 1))
+                return screen.good("best")
             return f"{'worse' if p < _LEVEL else 'tied'}, p{'<0.001' if p < 0.001 else f'={p:.3f}'}"
 
         screen.heading("Accuracy", self.result.split)
@@ -107,8 +107,8 @@ class ClassesView(View[Classification]):
             for run, g in self.graded
         ]
         rows.append((screen.quiet("majority baseline"), "", percent(self.result.baseline), "", ""))
-        last = "vs the best" * (len(self.graded) > 1)
-        screen.table(["metric", "correct", "accuracy", "95% interval", last], rows, "<>>><")
+        header = ["metric", "correct", "accuracy", "95% interval", *["vs the best"] * (len(self.graded) > 1)]
+        screen.table(header, [row[: len(header)] for row in rows], "<>>><"[: len(header)])
 
     def _show_disagreements(self, screen: Screen) -> None:
 

@@ -96,24 +96,17 @@ class ComparisonView(View[Comparison]):
             (
                 screen.good("=" * each.tied_with_best),
                 screen.text(each.metric, "bold" * each.tied_with_best),
-                setting(each),
                 rounded(each.score),
                 f"{rounded(each.low)}–{rounded(each.high)}",
                 *(rounded(each.more[name]) for name in extras),
+                setting(each),
             )
             for each in standings
         ]
-        rows.append(
-            (
-                "",
-                screen.quiet("baseline"),
-                screen.quiet(result.baseline_name),
-                rounded(result.baseline),
-                "",
-                *[""] * len(extras),
-            )
-        )
-        screen.table(["", "metric", "setting", result.measure, "95% interval", *extras], rows, "<<<", keys=2)
+        baseline = "", "baseline", rounded(result.baseline), "", *[""] * len(extras), result.baseline_name
+        rows.append([screen.quiet(cell) for cell in baseline])
+        header = ["", "metric", result.measure, "95% interval", *extras, "setting"]
+        screen.table(header, rows, "<<>>" + ">" * len(extras) + "<", keys=2)
         screen.aside("= cannot be told from the best")
         screen.say()
         headline, rest = self._verdict()
