@@ -80,7 +80,9 @@ class _Facts:
             "for categories or gaps": metric.accepts == "categories" and not (mixed or self.binary),
             "takes no negatives": not self.scalings(metric)
             or (metric.accepts == "non-negative" and self.negative),
-            "adds nothing on 0/1 data": self.binary and metric.accepts == "numbers" and not metric.proxy,
+            "adds nothing on 0/1 data": self.binary
+            and metric.accepts == "numbers"
+            and not (metric.proxy and metric.proxy_norm == 2),
             "too few columns": self.width < 3 and metric.rowwise is not None,
             "too many columns": metric.embed is not None and self.width > _MOST_WHITENED,
             "needs whole, unweighted rows": metric.embed is not None

@@ -31,7 +31,7 @@ def least_overlap(study: Study, at: int) -> Array | int:
     """By default a quarter of the query's cells and at least 3, since a few shared cells agree by chance."""
     if study.recipe.min_overlap is not None or not study.prepared(at).shared:
         return study.recipe.min_overlap or 0
-    values = study.queries.values
+    values = study.recipe.counted(study.queries).values
     return np.asarray(np.maximum(np.ceil(filled_counts(values) / 4), min(3, values.shape[1])))
 
 

@@ -31,7 +31,8 @@ class Split:
 
     def training(self, fold: int, count: int) -> Array:
         kept = np.ones(count, bool)
-        kept[self.tests[fold]] = self.others is not None
+        if self.others is None:
+            kept[self.tests[fold]] = False
         return np.flatnonzero(kept)
 
 

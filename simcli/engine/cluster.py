@@ -30,7 +30,8 @@ class Cluster:
             import distributed
         except ImportError:
             raise missing_extra("--scheduler", "cluster") from None
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        for logger in ("distributed", "distributed.client"):  # it reports what it then recovers from
+            logging.getLogger(logger).setLevel(logging.CRITICAL)
         self.address = address
         try:
             self.client = distributed.Client(address, timeout=_PATIENCE, set_as_default=False)

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from simcli.dataset import Array, Sparse
+from simcli.engine.fused import PAIRED, QUERY, REFERENCE, FusedFinish
 from simcli.engine.prepare import Prepared
 from simcli.engine.routes import route_for
 from simcli.engine.routes.base import Totals
@@ -18,6 +19,7 @@ from simcli.engine.sums import Sum, sums_of
 from simcli.errors import SimcliError
 from simcli.metrics.terms import count, unchanged
 
+FUSED_FROM = 2**27  # pairs
 _TAME_CELL = 1e60  # within this and its inverse, a product of two sums of squares is still in range
 _TAME_SUM = 1e140
 _HUGE_CELL = 1e300  # adding two such cells may overflow inside a term, and leave no trace
@@ -38,6 +40,8 @@ class Scorer:
         self.least = max(least, 1) if rows.shared else least
         self.scaled_up = rows.shared and self.metric.grows
         self.sums = sums_of(self.metric) + [Sum(count)] * self.scaled_up
+        # Where the rows could not take their step beforehand, each gathered pair takes it.
+        self.afresh = rows.shared or rows.background is not None
         # A row step on shared cells, such as ranking, leaves nothing to do but gather each pair.
         self.gathers = rows.shared and self.metric.rowwise is not None and self.metric.cancels is None
         paired = [total for total in dict.fromkeys(self.sums) if self._is_paired(total)]
@@ -52,6 +56,7 @@ class Scorer:
         self.huge = self.extreme and self._holds(lambda size: size > _HUGE_CELL)
         if self.huge and self._holds(np.isinf):
             raise self._overflow()
+        self.fused = self._fused()
 
     @property
     def sparse(self) -> bool:
@@ -64,12 +69,15 @@ class Scorer:
             from simcli.engine.routes.packed import in_common
 
             x, y = self.rows.filled
-            totals = totals._replace(overlap=in_common(x[i], y[start:stop], self.rows.compiled))
+            totals = totals._replace(overlap=in_common(x[i], y[start:stop], self.rows.compiled).astype(float))
         return self.finish(totals, i[:, None], np.arange(start, stop))
 
     @np.errstate(all="ignore")
-    def pairs(self, i: Array, j: Array) -> Scores:
-        totals = self.route.pairs(i, j)
+    def pairs(self, i: Array, j: Array, known: Array | None = None) -> Scores:
+        """`known` is the first sum, if that has been taken."""
+        totals = (
+            self.route.pairs(i, j) if known is None or len(self.route.sums) > 1 else Totals([known.ravel()])
+        )
         if self.rows.filled:
             x, y = self.rows.filled
             totals = totals._replace(
@@ -88,38 +96,48 @@ class Scorer:
         """`i` and `j` broadcast to the shape of the totals."""
         metric, overlap = self.metric, totals.overlap
         shape = np.broadcast_shapes(i.shape, j.shape)
-        counted = overlap if self.rows.gaps and overlap is not None else float(self.route.width)
+        counted = overlap if self.rows.gaps and overlap is not None else float(self.rows.columns)
         again, wild = totals.doubtful, None
         if self.gathers:
             score, again = np.empty(shape), np.ones(shape, bool)
+        elif self.fused and (fused := self.fused(totals.sums[0], i, j)) is not None:
+            score = fused
         else:
-            paired = dict(zip(self.route.sums, totals.sums))
+            paired = {total: np.asarray(sums, float) for total, sums in zip(self.route.sums, totals.sums)}
             sums = [paired[s] if s in paired else self._unpaired(s, i, j, counted) for s in self.sums]
             score = self._formula(sums)
             if score.shape != shape or score.dtype != float or score is overlap or not score.flags.writeable:
                 score = np.array(np.broadcast_to(score, shape), float)
-            if self.rows.shared and metric.cancels:
+            if self.afresh and metric.cancels:
                 again = metric.cancels(*sums) & (counted > 1)
             if self.extreme or metric.fragile:
                 wild = self._out_of_range(sums, shape)
+            self._clip(score)
 
         for chosen, rescale in ((again, False), (wild, True)):
             if chosen is not None and (at := np.nonzero(chosen & (counted >= self.least)))[0].size:
                 pairs = np.broadcast_to(i, shape)[at], np.broadcast_to(j, shape)[at]
                 score[at] = self._from_cells(*pairs, None if overlap is None else overlap[at], rescale)
 
-        low, high = metric.range
-        if np.isfinite(high):
-            np.clip(score, low, high, out=score)
-            if self.rows.background is not None:  # equal rows' sums came by different paths
-                score[score > high - 1e-13] = high
-        elif np.isinf(score).any():
+        if metric.range[1] == np.inf and np.isinf(score).any():
             raise self._overflow()
         if self.rows.shrink:
             score *= counted / (counted + self.rows.shrink)
-        if self.least > 1 or (self.least and self.rows.gaps):
+        if self.least > 1 or (self.least and self.rows.gaps and not (self.sparse and len(shape) == 1)):
             np.copyto(score, np.nan, where=counted < self.least)
         return Scores(score, overlap if self.rows.gaps else None)
+
+    def _fused(self) -> FusedFinish | None:
+        plain = self.rows.compiled and not (self.afresh or self.extreme or self.metric.fragile)
+        if not (plain and self.own and len(self.route.sums) == 1 and np.prod(self.shape) >= FUSED_FROM):
+            return None
+        sources = [
+            (PAIRED, None) if total in self.route.sums
+            else (QUERY, np.full(self.shape[0], self.all_weight)) if total.term is count
+            else (REFERENCE if total.side else QUERY, self.own[total])
+            for total in self.sums
+        ]  # fmt: skip
+        return FusedFinish(self.metric.finish, sources, self.metric.range)
 
     def _is_paired(self, total: Sum) -> bool:
         if total.term is count:
@@ -149,7 +167,7 @@ class Scorer:
         score = np.empty(len(i))
         for at, x, y, parameters, weights in self.route.cells(i, j, overlap):
             absent, restore = np.isnan(x), unchanged
-            if self.rows.shared and self.metric.rowwise:
+            if self.afresh and self.metric.rowwise:
                 x, y = (np.where(absent, np.nan, self.metric.rowwise(cells, 0)) for cells in (x, y))
             if rescale and self.metric.rescale:
                 x, y, restore = self.metric.rescale(x, y)  # type: ignore[assignment]
@@ -159,7 +177,15 @@ class Scorer:
                 np.where(absent, 0.0, s.cell(weighted=True)(x, y, parameters, weights)) for s in self.sums
             )
             score[at] = restore(self._formula([s.along_rows(cells) for s, cells in zip(self.sums, terms)]))
+        self._clip(score)
         return score
+
+    def _clip(self, score: Array) -> None:
+        low, high = self.metric.range
+        if high < np.inf:
+            np.clip(score, low, high, out=score)
+            if self.rows.background is not None:  # equal rows' sums came by different paths
+                score[score > high - 1e-13] = high
 
     def _holds(self, test: Any) -> bool:
         sides = {id(values): values for values in (self.rows.queries, self.rows.references)}.values()

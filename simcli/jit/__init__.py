@@ -14,14 +14,16 @@ from typing import Any
 
 import numpy as np
 
+from simcli.errors import SimcliError
+
 Signature = tuple[tuple[str, int], ...]  # each argument's dtype and dimensions; 0 for a number
 
 _LINKING = threading.Lock()
 _Entry = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_char_p)
 
 
-class CompileError(Exception):
-    """numba cannot compile a function that the loop calls."""
+class CompileError(SimcliError):
+    """numba cannot compile a function that the loop calls, which must be a user's own."""
 
 
 class Kernel:
@@ -29,7 +31,7 @@ class Kernel:
 
     def __init__(self, loop: Callable[..., int | None]) -> None:
         self.loop = loop
-        self.entries: dict[Signature, Callable[[bytes], int]] = {}
+        self.entries: dict[Signature, Callable[[bytes], int] | str] = {}  # or why there is none
 
     def __call__(self, *arguments: Any) -> int:
         signature, layout, words = [], "", []
@@ -52,5 +54,8 @@ class Kernel:
                 from simcli.jit.cache import address_of
 
                 if signature not in self.entries:
-                    self.entries[signature] = _Entry(address_of(self.loop, signature))
-        return self.entries[signature]
+                    address = address_of(self.loop, signature)
+                    self.entries[signature] = _Entry(address) if isinstance(address, int) else address
+        if isinstance(entry := self.entries[signature], str):
+            raise CompileError(entry)
+        return entry

@@ -23,7 +23,8 @@ _ENTRY = "entry"
 _linked: list[Any] = []  # machine code lives as long as its owner does
 
 
-def address_of(loop: Callable[..., Any], signature: Signature) -> int:
+def address_of(loop: Callable[..., Any], signature: Signature) -> int | str:
+    """Where the loop's machine code starts, or why it cannot be compiled."""
     name = hashlib.sha256(repr([_toolchain(), signature, *_ingredients(loop, set())]).encode()).hexdigest()
     path = _folder() / f"{loop.__name__}-{name[:32]}"
     code = _read(path)
@@ -31,6 +32,8 @@ def address_of(loop: Callable[..., Any], signature: Signature) -> int:
         from simcli.jit.compiler import compile_entry, object_code
 
         compiled = compile_entry(loop, signature)
+        if isinstance(compiled, str):
+            return compiled
         code = object_code(compiled, _ENTRY, _machine())
         if code is None:
             _linked.append(compiled)

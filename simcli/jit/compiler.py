@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from types import FunctionType
 from typing import Any
 
@@ -14,16 +15,17 @@ from numba.core.errors import NumbaError
 from numba.extending import intrinsic, register_jitable
 from numba.np.arrayobj import populate_array
 
-from simcli.jit import CompileError, Signature, intrinsics, lanes  # noqa: F401 (importing registers them)
+from simcli.jit import Signature, intrinsics
 from simcli.jit.cache import references
 
 # No reference counts, no exception on division by zero, and no fastmath, which assumes away NaN.
 _OPTIONS = {"error_model": "numpy", "_nrt": False}
 _C_LIBRARY = {*dir(math), "memset", "memcpy", "memmove", "rint", "fmax", "fmin"}
-_registered: set[FunctionType] = {value for value in vars(lanes).values() if isinstance(value, FunctionType)}
+_registered: set[FunctionType] = set(intrinsics.IMPLEMENTED)
 
 
 def compile_entry(loop: Any, signature: Signature) -> Any:
+    """numba's compiled function, or a message that says why there is none."""
     _register(loop)
     unpack = _unpacker(signature)
     returns = loop.__annotations__.get("return") in (int, "int")
@@ -37,7 +39,12 @@ def compile_entry(loop: Any, signature: Signature) -> Any:
     try:
         return numba.cfunc(types.int64(types.CPointer(types.int64)), **_OPTIONS)(entry)
     except NumbaError as error:
-        raise CompileError(str(error)) from error
+        lines = (line.strip() for line in re.sub(r"\x1b\[\d*m", "", str(error)).splitlines())
+        reason = next((line for line in lines if line and not line.startswith("Failed in")), "")
+        return (
+            f"A metric's term cannot be compiled: {reason[:200]}\n"
+            "Write it with arithmetic and NumPy's element-wise functions, such as np.maximum and np.where."
+        )
 
 
 def object_code(compiled: Any, name: str, machine: Any) -> bytes | None:

@@ -5,15 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.extending import lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, models, overload, register_model, type_callable
 
 from simcli.jit import lanes
 from simcli.jit.lanes import LANES
 
+IMPLEMENTED: list[Any] = []
 _WORD = ir.IntType(32)
 _VECTOR = ir.VectorType(_WORD, LANES)
+_HALVES = ir.VectorType(ir.IntType(16), 2 * LANES)
 
 
 class _LanesType(types.Type):  # type: ignore[misc]
@@ -26,6 +29,7 @@ register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, 
 
 def _implements(function: Callable[..., Any], result: Any, *arguments: Any) -> Callable[[Any], None]:
     def register(generate: Any) -> None:
+        IMPLEMENTED.append(function)
         typers = [lambda a: result, lambda a, b: result, lambda a, b, c: result]
         type_callable(function)(lambda context: typers[len(arguments) - 1])
 
@@ -70,20 +74,49 @@ def _spread(builder: Any, number: Any) -> Any:
 
 @_implements(lanes.add_products, _LANES, _LanesType, _LanesType, _LanesType)
 def _add_products(builder: Any, total: Any, a: Any, b: Any) -> Any:
-    halves, widened = (ir.VectorType(ir.IntType(bits), 2 * LANES) for bits in (16, 32))
-    products = builder.mul(*(builder.sext(builder.bitcast(side, halves), widened) for side in (a, b)))
+    widened = ir.VectorType(_WORD, 2 * LANES)
+    products = builder.mul(*(builder.sext(builder.bitcast(side, _HALVES), widened) for side in (a, b)))
     pairs = builder.add(*(_pick(builder, products, range(first, 2 * LANES, 2)) for first in (0, 1)))
     # Without the fence, LLVM reorders the additions and no longer sees its multiply-and-add instruction.
     floats = ir.VectorType(ir.FloatType(), LANES)
-    fence = builder.module.declare_intrinsic(
-        f"llvm.arithmetic.fence.v{LANES}f32", (), ir.FunctionType(floats, [floats])
-    )
-    return builder.add(total, builder.bitcast(builder.call(fence, [builder.bitcast(pairs, floats)]), _VECTOR))
+    fenced = _call(builder, f"arithmetic.fence.v{LANES}f32", floats, builder.bitcast(pairs, floats))
+    return builder.add(total, builder.bitcast(fenced, _VECTOR))
 
 
 @_implements(lanes.square_distance, _LANES, _LanesType, _LanesType, _LanesType)
 def _square_distance(builder: Any, xx: Any, yy: Any, xy: Any) -> Any:
     return builder.sub(builder.add(xx, yy), builder.add(xy, xy))
+
+
+def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
+    kind = ir.FunctionType(result, [argument.type for argument in arguments])
+    return builder.call(builder.module.declare_intrinsic(f"llvm.{name}", (), kind), arguments)
+
+
+@_implements(lanes.add_differences, _LANES, _LanesType, _LanesType, _LanesType)
+def _add_differences(builder: Any, *vectors: Any) -> Any:
+    total, a, b = (builder.bitcast(vector, _HALVES) for vector in vectors)
+    apart = _call(builder, f"abs.v{2 * LANES}i16", _HALVES, builder.sub(a, b), ir.IntType(1)(0))
+    return builder.bitcast(_call(builder, f"uadd.sat.v{2 * LANES}i16", _HALVES, total, apart), _VECTOR)
+
+
+@_implements(lanes.add_halves, _LANES, _LanesType)
+def _add_halves(builder: Any, total: Any) -> Any:
+    most = _VECTOR([2**16 - 1] * LANES)
+    both = builder.add(builder.and_(total, most), builder.lshr(total, _VECTOR([16] * LANES)))
+    return _call(builder, f"umin.v{LANES}i32", _VECTOR, both, most)
+
+
+@_implements(lanes.add_bytes, _LANES, _LanesType, _LanesType)
+def _add_bytes(builder: Any, *vectors: Any) -> Any:
+    octets = ir.VectorType(ir.IntType(8), 4 * LANES)
+    return builder.bitcast(builder.add(*(builder.bitcast(vector, octets) for vector in vectors)), _VECTOR)
+
+
+@_implements(lanes.prefetch, types.none, types.Array, types.Integer)
+def _prefetch(builder: Any, data: Any, at: Any) -> None:
+    address = builder.bitcast(builder.gep(data, [at]), ir.IntType(8).as_pointer())
+    _call(builder, "prefetch.p0", ir.VoidType(), address, _WORD(0), _WORD(3), _WORD(1))
 
 
 @_implements(lanes.within, types.int64, _LanesType, _LanesType, _LanesType)
@@ -92,6 +125,14 @@ def _within(builder: Any, vector: Any, a: Any, b: Any) -> Any:
     return builder.zext(builder.bitcast(passed, ir.IntType(LANES)), ir.IntType(64))
 
 
-@_implements(lanes.popcount, types.int64, types.uint64)
+@_implements(lanes.popcount, types.int64, types.Integer)
 def _popcount(builder: Any, word: Any) -> Any:
     return builder.ctpop(word)
+
+
+@overload(np.where)  # type: ignore[untyped-decorator]
+def _where(condition: Any, a: Any, b: Any) -> Any:
+    """On plain numbers, numba's own would allocate an array."""
+    if all(isinstance(kind, types.Number | types.Boolean) for kind in (condition, a, b)):
+        return lambda condition, a, b: a if condition else b
+    return None

@@ -34,6 +34,26 @@ def square_distance(xx: Any, yy: Any, xy: Any) -> Any:
     return xx + yy - xy - xy
 
 
+def add_differences(total: Any, a: Any, b: Any) -> Any:
+    """Each 16-bit half of the total gains |a - b| of the same halves, and sticks at 65,535."""
+    grown = total.view(np.uint16) + abs(a.view(np.int16).astype(int) - b.view(np.int16))
+    return np.minimum(grown, 2**16 - 1).astype(np.uint16).view(np.int32)
+
+
+def add_halves(total: Any) -> Any:
+    """The sum of each lane's halves, as far as 65,535."""
+    return np.minimum((total & 2**16 - 1) + (total >> 16 & 2**16 - 1), 2**16 - 1)
+
+
+def add_bytes(total: Any, more: Any) -> Any:
+    """As 64 separate bytes."""
+    return (total.view(np.uint8) + more.view(np.uint8)).view(np.int32)
+
+
+def prefetch(array: Any, at: int) -> None:
+    """A hint that element `at` will soon be read. It may lie past the end."""
+
+
 def within(lanes: Any, a: Any, b: Any) -> Any:
     """A number with a bit set for each lane that is at most a's or b's."""
     return int(((lanes <= np.maximum(a, b)) << np.arange(LANES)).sum())
@@ -42,3 +62,8 @@ def within(lanes: Any, a: Any, b: Any) -> Any:
 def popcount(word: Any) -> Any:
     """The number of bits that are set in a 64-bit word."""
     return np.bitwise_count(word)
+
+
+def lowest_bit(bits: Any) -> Any:
+    """The place of the lowest bit that is set."""
+    return popcount((bits & -bits) - 1)

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from simcli.errors import SimcliError
+from simcli.metrics.discriminant import discriminating
 from simcli.metrics.distances import distance, euclidean
 from simcli.metrics.record import Metric
 from simcli.metrics.terms import count
@@ -33,13 +34,24 @@ def mahalanobis_pooled(shrink: float = 0.0) -> Metric:
         name="mahalanobis-pooled",
         embed=lambda reference: whitening(reference, pooled=True, shrink=shrink),
         needs_label=True,
-        variants=("shrink=0.2", "shrink=0.6"),
+        variants=("shrink=0.2",),
         formula="mahalanobis with the covariance within classes; its correlations are times 1 − shrink",
         use="Classifying measurements: it discounts whatever varies within a class.",
         avoid="Classes of very different shapes.",
         scipy="",
     )
 
+
+discriminant = replace(
+    mahalanobis_pooled(),
+    name="discriminant",
+    embed=discriminating,
+    variants=(),
+    formula="mahalanobis, fitted to shrink the steps from each row to the nearest of its own class and to"
+    " stretch those to the nearest of other classes (nonparametric discriminant analysis)",
+    use="Classifying measurements, even when a class has several clusters.",
+    avoid="Few rows for the columns, where it fits noise.",
+)
 
 gower = distance(
     name="gower",
@@ -55,4 +67,4 @@ gower = distance(
     avoid="Outliers, which stretch a column's range and mute it.",
 )
 
-ENTRIES = (mahalanobis, mahalanobis_pooled, gower)
+ENTRIES = (mahalanobis, mahalanobis_pooled, discriminant, gower)

@@ -60,6 +60,7 @@ class Metric:
     gaps: Literal["zero", "shared", "mean"] = "shared"
     skips_gaps: bool = False  # even in labelled data
     fills_last: bool = False  # a gap becomes 0 after `columnwise`, not before
+    weighs_cells: bool = False  # a weight multiplies its column's cells before `rowwise`, not their terms
     needs_label: bool = False
     grows: bool = False  # with the number of columns, so its sums are scaled up under `shared`
     disjoint_is_zero: bool = False  # rows with no non-zero column in common score 0, if defined
@@ -70,6 +71,7 @@ class Metric:
     cancels: Callable[..., Any] | None = None  # given the sums: the only pairs that need `rowwise` afresh
     raw_bits: bool = False  # 0/1 rows need no `rowwise`
     proxy: Callable[[Array], Array] | None = None  # rows whose Euclidean distance ranks as this does
+    proxy_norm: int = 2  # 1 if it is their Manhattan distance
     monotone: bool = False  # rises with its first sum, whose term rises as y moves away from x
 
     # For `compare`.

@@ -1,6 +1,7 @@
 """The map that turns Mahalanobis distance into Euclidean distance."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -24,7 +25,9 @@ def whitening(reference: Reference, pooled: bool = False, shrink: float = 0.0) -
         return lambda rows: np.zeros((len(rows), 1))
 
     def standardize(rows: Array) -> Array:
-        return np.asarray((rows - scaling.shift) / scaling.divisor).take(varying, axis=1)
+        rows = rows - scaling.shift
+        rows /= scaling.divisor
+        return rows if len(varying) == rows.shape[1] else rows.take(varying, axis=1)
 
     residuals, means = standardize(reference.rows), 1
     if pooled:
@@ -50,27 +53,32 @@ def whitening(reference: Reference, pooled: bool = False, shrink: float = 0.0) -
     stretch = ((1 - shrink) * variances + shrink) ** -0.5 - rest
 
     def whiten(block: Array) -> Array:
+        block = standardize(block) / spread
         along = (block @ axes) * stretch
         return np.asarray(along @ axes.T + rest * block if shrink else along)
 
-    def embed(rows: Array) -> Array:
-        whitened = np.empty((len(rows), len(varying) if shrink else len(variances)))
-        block = np.zeros((_BLOCK, len(varying)))
-        for at in range(0, len(rows), _BLOCK):
-            part = rows[at : at + _BLOCK]
-            block[: len(part)] = standardize(part) / spread
-            whitened[at : at + _BLOCK] = whiten(block)[: len(part)]
-        return whitened
+    return partial(in_blocks, whiten)
 
-    return embed
+
+def in_blocks(function: Callable[[Array], Array], rows: Array) -> Array:
+    """Apply a map that uses BLAS to blocks of one shape."""
+    block, mapped = np.zeros((_BLOCK, rows.shape[1])), np.empty((0, 0))
+    for at in range(0, len(rows), _BLOCK):
+        part = rows[at : at + _BLOCK]
+        block[: len(part)] = part
+        result = function(block)
+        mapped = mapped if at else np.empty((len(rows), result.shape[1]))
+        mapped[at : at + _BLOCK] = result[: len(part)]
+    return mapped
 
 
 def _within_classes(rows: Array, classes: Array | None) -> tuple[Array, int]:
     if classes is None or not (classes >= 0).any():
-        raise SimcliError("mahalanobis-pooled needs classes. Name them with --label COL, or use mahalanobis.")
+        raise SimcliError("This metric is fitted to classes. Name them with --label COL, or use mahalanobis.")
     rows, classes = rows[classes >= 0], classes[classes >= 0]
     sizes = np.bincount(classes)
-    totals = np.column_stack([np.bincount(classes, column) for column in rows.T])
+    cell = classes[:, None] * rows.shape[1] + np.arange(rows.shape[1])
+    totals = np.bincount(cell.ravel(), rows.ravel()).reshape(len(sizes), -1)
     rows -= (totals / np.maximum(sizes, 1)[:, None])[classes]
     return rows, int(np.count_nonzero(sizes))
 

@@ -209,7 +209,12 @@ def _unite(reference: Dataset, query: Dataset) -> tuple[Dataset, Dataset]:
         columns, destinations = _extend(reference.columns, query.columns, fold)
         second = move_columns(second, np.array(destinations, np.int32), len(columns))
     return (
-        replace(reference, columns=columns, values=replace(first, width=len(columns))),
+        replace(
+            reference,
+            columns=columns,
+            values=replace(first, width=len(columns)),
+            borrowed=len(columns) - first.width,
+        ),
         replace(query, columns=columns, values=replace(second, width=len(columns))),
     )
 

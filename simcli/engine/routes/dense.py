@@ -12,6 +12,7 @@ from simcli.engine.routes.base import Route, Totals
 from simcli.engine.storage import pieces
 from simcli.engine.sums import Cell, Sum
 from simcli.jit import Kernel
+from simcli.jit.lanes import prefetch
 
 PANEL_ROWS, PANEL_COLUMNS = 256, 64  # a transposed panel of reference rows stays in the level-2 cache
 
@@ -47,13 +48,14 @@ def broadcast_tile(adder: Adder, x: Array, y: Array, parameters: Array, weights:
     fold = np.maximum if largest else np.add
     total = np.zeros((len(x), len(y)))
     across, down = np.ascontiguousarray(x.T)[:, :, None], np.ascontiguousarray(y.T, x.dtype)[:, None, :]
-    for piece in pieces(x.shape[1], 4 * total.size):
+    for piece in pieces(x.shape[1], total.size):
         a, b = across[piece], down[piece]
         terms = cell(a, b, parameters[piece, None, None], weights[piece, None, None])
         if skips:
             terms = np.where((a == a) & (b == b), terms, 0.0)
-        terms = np.broadcast_to(terms, (len(a), *total.shape))
-        if len(a) < 8:
+        if np.shape(terms)[1:] != total.shape:
+            terms = np.broadcast_to(terms, (len(a), *total.shape))
+        if total.size > 256:
             for layer in terms:
                 fold(total, layer, out=total)
         else:
@@ -146,10 +148,15 @@ def _pairs_kernel(adder: Adder) -> Kernel:
     add = adding(adder)
 
     def dense_pairs(x: Array, y: Array, p: Array, w: Array, i: Array, j: Array, out: Array) -> None:
-        for pair in range(len(out)):
-            a, b, total = x[i[pair]], y[j[pair]], 0.0
-            for c in range(len(a)):
-                total = add(total, np.float64(a[c]), np.float64(b[c]), p[c], w[c])
-            out[pair] = total
+        # Two pairs at a time, since each sum must wait for its own last addition.
+        for first in range(0, len(out), 2):
+            second = min(first + 1, len(out) - 1)
+            prefetch(y[j[min(first + 8, len(out) - 1)]], 0)
+            prefetch(y[j[min(first + 9, len(out) - 1)]], 0)
+            x0, y0, x1, y1, t0, t1 = x[i[first]], y[j[first]], x[i[second]], y[j[second]], 0.0, 0.0
+            for c in range(len(x0)):
+                t0 = add(t0, np.float64(x0[c]), np.float64(y0[c]), p[c], w[c])
+                t1 = add(t1, np.float64(x1[c]), np.float64(y1[c]), p[c], w[c])
+            out[first], out[second] = t0, t1
 
     return Kernel(dense_pairs)

@@ -17,9 +17,10 @@ from simcli.engine.prepare import Prepared
 from simcli.engine.routes import sparse_loops
 from simcli.engine.routes.base import Cells, Route, Totals
 from simcli.engine.storage import find_cell, pieces, ragged_pieces
-from simcli.engine.sums import Sum
+from simcli.engine.sums import Sum, sums_of
+from simcli.metrics.terms import count
 
-_BATCH = 2**15  # pairs finished at a time
+_BATCH = 2**16  # pairs finished at a time
 _CANCELLED = 2**-6  # a sum this much smaller than its parts has lost too many bits
 
 
@@ -67,7 +68,7 @@ class SparseRoute(Route):
 
     def cells(self, i: Array, j: Array, overlap: Array | None) -> Iterator[Cells]:
         assert overlap is not None
-        if self.rows.background is not None and any(a is None or a.base for a in self.apart):
+        if self.rows.background is not None and not self._blind_to_equal_cells():
             yield from super().cells(i, j, overlap)
             return
         x, y = self.queries, self.references
@@ -84,6 +85,12 @@ class SparseRoute(Route):
                 found[:, :, -1], weights[:, -1] = 0.0, np.maximum(rest, 0)
             yield Cells(at, found[0], found[1], self.parameters[columns], weights)
 
+    def _blind_to_equal_cells(self) -> bool:
+        """Then the columns that neither row has add nothing, whatever their background."""
+        cells = np.array([-2.0, 0.0, 1.0])
+        terms = (s.cell(weighted=False) for s in sums_of(self.rows.metric) if s.term is not count)
+        return not any(np.any(cell(cells, cells, 1.0, 1.0)) for cell in terms)
+
     def _common(
         self, i: Array, start: int, stop: int, half: bool
     ) -> Iterator[tuple[Array, Array, list[Array], Array]]:
@@ -99,12 +106,12 @@ class SparseRoute(Route):
             last = max(first + 1, int(np.searchsorted(most, most[first] + _BATCH, "right")) - 1)
             room = int(most[last] - most[first]) + 1
             where, sums = np.empty((2, room), np.int64), np.empty((len(terms) + 1, room))
-            count = kernel(
+            found = kernel(
                 *_arrays(self.queries), *self.index, self.parameters, self.weights, self.background,
-                i, first, last, start, stop, half, self.work, running, seen, where, sums,
+                i, first, last, start, stop, self.references.shape[0], half, self.work, running, seen, where, sums,
             )  # fmt: skip
-            if count:
-                yield where[0, :count], where[1, :count], list(sums[:-1, :count]), sums[-1, :count]
+            if found:
+                yield where[0, :found], where[1, :found], list(sums[:-1, :found]), sums[-1, :found]
             first = last
 
     def _completed(self, sums: list[Array], overlap: Array, i: Array, j: Array | slice) -> Totals:
@@ -153,11 +160,12 @@ def _row_totals(rows: Sparse, terms: Array, largest: bool = False) -> Array:
     return totals
 
 
-def _inverted(rows: Sparse) -> tuple[Array, Array, Array]:
-    """Starts, members and cells of each column, in the narrowest types that lose nothing."""
+def _inverted(rows: Sparse) -> tuple[Array, ...]:
+    """Starts, members and cells of each column, and where each cell went, in the narrowest types that do."""
     starts = starts_of(np.bincount(rows.columns, minlength=rows.width))
     members = np.empty(len(rows.cells), np.uint16 if rows.shape[0] <= 2**16 else np.uint32)
     exact = find_cell(rows, lambda cells: cells.astype(np.float32) != cells) is None
     cells = np.empty(len(rows.cells), np.float32 if exact else float)
-    sparse_loops.invert(*_arrays(rows), starts[:-1].copy(), members, cells)
-    return starts, members, cells
+    places = np.empty(len(rows.cells), np.int32 if len(rows.cells) < 2**31 else np.int64)
+    sparse_loops.invert(*_arrays(rows), starts[:-1].copy(), members, cells, places)
+    return starts, members, cells, places

@@ -10,6 +10,7 @@ import numpy as np
 from simcli.dataset import Array
 from simcli.engine.sums import Cell
 from simcli.jit import Kernel
+from simcli.jit.lanes import prefetch
 
 SparseTerm = tuple[Cell, bool, bool]  # the term, whether to keep its largest, and whether to correct it
 
@@ -24,12 +25,14 @@ def row_totals(starts: Array, terms: Array, largest: bool, totals: Array) -> Non
 
 
 @Kernel
-def invert(starts: Array, columns: Array, cells: Array, free: Array, members: Array, moved: Array) -> None:
+def invert(
+    starts: Array, columns: Array, cells: Array, free: Array, members: Array, moved: Array, places: Array
+) -> None:
     for row in range(len(starts) - 1):
         for at in range(starts[row], starts[row + 1]):
             place = free[columns[at]]
             free[columns[at]] = place + 1
-            members[place], moved[place] = row, cells[at]
+            members[place], moved[place], places[at] = row, cells[at], place
 
 
 @Kernel
@@ -99,9 +102,9 @@ def accumulator(terms: tuple[SparseTerm, ...]) -> Kernel:
     add, counter = _adding(terms, 0), len(terms)
 
     def sparse_sums(
-        starts: Array, columns: Array, cells: Array, index: Array, members: Array, their_cells: Array,
+        starts: Array, columns: Array, cells: Array, index: Array, members: Array, their_cells: Array, places: Array,
         parameters: Array, weights: Array, background: Array,
-        queries: Array, first: int, last: int, start: int, stop: int, half: bool, work: Array,
+        queries: Array, first: int, last: int, start: int, stop: int, total: int, half: bool, work: Array,
         running: Array, seen: Array, where: Array, sums: Array,
     ) -> int:  # fmt: skip
         """Columns go in ascending order, so each pair's terms are added as the dense loops add them."""
@@ -114,8 +117,16 @@ def accumulator(terms: tuple[SparseTerm, ...]) -> Kernel:
             for at in range(starts[row], starts[row + 1]):
                 c, x = columns[at], cells[at]
                 p, w, b = parameters[c], weights[c], background[c]
-                begin = _first_from(members, index[c], index[c + 1], low)
-                end = _first_from(members, begin, index[c + 1], stop)
+                begin, end = index[c], index[c + 1]
+                if half:  # the later rows follow this one's own place in the column
+                    begin, soon = places[at] + 1, places[min(at + 4, len(places) - 1)]
+                    for line in range(3):
+                        prefetch(members, soon + 32 * line)
+                        prefetch(their_cells, soon + 16 * line)
+                elif start:
+                    begin = _first_from(members, begin, end, start)
+                if stop < total:
+                    end = _first_from(members, begin, end, stop)
                 others, ys = members[begin:end], their_cells[begin:end]
                 if listed:
                     for e in range(len(others)):

@@ -38,15 +38,17 @@ def search(
     metric, width = rows.metric, rows.references.shape[1]
     plain = isinstance(rows.references, np.ndarray) and not (rows.shared or scorer.extreme or rows.shrink)
     many = rows.compiled and len(queries) >= 64 and len(queries) * references >= SCREEN_FROM
-    if plain and many and (threshold is not None or goal.k <= references // 32):
+    if plain and many and (threshold is not None or goal.k <= min(references // 32, 1024)):
         from simcli.engine.search.screened import screened
 
         if metric.monotone and not metric.fragile and width <= _TREE_COLUMNS and references >= 16 << width:
             from simcli.engine.search.tree import Tree
 
             return screened(goal, partial(Tree, scorer), queries, workers)
-        if metric.proxy and rows.weights is None:
-            from simcli.engine.search.products import Products
+        if metric.proxy and rows.weights is None and width <= 1024**metric.proxy_norm:
+            from simcli.engine.search.rounded import Rounded
 
-            return screened(goal, partial(Products, scorer), queries, workers)
+            return screened(
+                goal, partial(Rounded, scorer, k=goal.k if threshold is None else 0), queries, workers
+            )
     return exhaustive(goal, queries, workers)

@@ -7,6 +7,7 @@ import numpy as np
 from simcli.dataset import Array
 from simcli.engine.search.ranking import key, slack
 from simcli.jit import Kernel
+from simcli.jit.lanes import lowest_bit
 
 COST, OVERLAP, NEIGHBOR = range(3)
 EMPTY = 2.0**53  # the neighbour of an unused place, which so ranks last
@@ -58,7 +59,7 @@ class Heaps:
         return self.entries
 
 
-def _worse(a: tuple[float, ...], b: tuple[float, ...], decimals: bool, by_overlap: bool) -> bool:
+def worse(a: tuple[float, ...], b: tuple[float, ...], decimals: bool, by_overlap: bool) -> bool:
     if a[COST] != b[COST]:
         # Keys cost a logarithm, and matter only between costs that nearly agree.
         if not abs(a[COST] - b[COST]) < slack(a[COST], decimals):
@@ -70,7 +71,7 @@ def _worse(a: tuple[float, ...], b: tuple[float, ...], decimals: bool, by_overla
     return a[NEIGHBOR] > b[NEIGHBOR]
 
 
-def _entry(heap: Array, at: int) -> tuple[float, ...]:
+def entry_at(heap: Array, at: int) -> tuple[float, ...]:
     return heap[at, COST], heap[at, OVERLAP], heap[at, NEIGHBOR]
 
 
@@ -79,10 +80,10 @@ def _replace_top(heap: Array, size: int, entry: tuple[float, ...], decimals: boo
     while 2 * at + 1 < size:
         child = 2 * at + 1
         if child + 1 < size:
-            child += _worse(_entry(heap, child + 1), _entry(heap, child), decimals, by_overlap)
-        if not _worse(_entry(heap, child), entry, decimals, by_overlap):
+            child += worse(entry_at(heap, child + 1), entry_at(heap, child), decimals, by_overlap)
+        if not worse(entry_at(heap, child), entry, decimals, by_overlap):
             break
-        heap[at, COST], heap[at, OVERLAP], heap[at, NEIGHBOR] = _entry(heap, child)
+        heap[at, COST], heap[at, OVERLAP], heap[at, NEIGHBOR] = entry_at(heap, child)
         at = child
     heap[at, COST], heap[at, OVERLAP], heap[at, NEIGHBOR] = entry
 
@@ -91,7 +92,7 @@ def push(
     entries: Array, floors: Array, at: int, entry: tuple[float, ...], decimals: bool, by_overlap: bool
 ) -> None:
     heap = entries[at]
-    if _worse(_entry(heap, 0), entry, decimals, by_overlap):
+    if worse(entry_at(heap, 0), entry, decimals, by_overlap):
         _replace_top(heap, len(heap), entry, decimals, by_overlap)
         floors[at] = min(floors[at], heap[0, COST] + slack(heap[0, COST], decimals))
 
@@ -106,15 +107,17 @@ def _offer_tile(
         heap = first + row
         for start in range(0, width, _RUN):
             run, size = score[row][start:], min(_RUN, width - start)
-            floor, any_passes = floors[heap], False
+            floor, passing = floors[heap], 0
             if start + size > mirror:
                 theirs = floors[left + start :]
                 for j in range(size):
-                    any_passes |= (sign * run[j] <= floor) | (sign * run[j] <= theirs[j])
+                    passing |= np.int64((sign * run[j] <= floor) | (sign * run[j] <= theirs[j])) << j
             else:
                 for j in range(size):
-                    any_passes |= sign * run[j] <= floor
-            for j in range(size if any_passes else 0):
+                    passing |= np.int64(sign * run[j] <= floor) << j
+            while passing:
+                j = lowest_bit(passing)
+                passing &= passing - 1
                 cost, other = sign * run[j], left + start + j
                 passes, mirrored = cost <= floors[heap], start + j >= mirror and cost <= floors[other]
                 if passes | mirrored and other != own[row]:
@@ -141,6 +144,6 @@ def _sort(entries: Array, decimals: bool, by_overlap: bool) -> None:
     for at in range(len(entries)):
         heap = entries[at]
         for size in range(len(heap) - 1, 0, -1):
-            last = _entry(heap, size)
-            heap[size, COST], heap[size, OVERLAP], heap[size, NEIGHBOR] = _entry(heap, 0)
+            last = entry_at(heap, size)
+            heap[size, COST], heap[size, OVERLAP], heap[size, NEIGHBOR] = entry_at(heap, 0)
             _replace_top(heap, size, last, decimals, by_overlap)

@@ -9,13 +9,17 @@ from typing import Protocol
 
 import numpy as np
 
-from simcli.dataset import Array, first_copies
+from simcli.dataset import Array
+from simcli.engine.bands import split
 from simcli.engine.search.exhaustive import exhaustive, is_symmetric, lists_from
 from simcli.engine.search.goal import Goal
-from simcli.engine.search.heaps import COST, EMPTY, NEIGHBOR, Heaps
+from simcli.engine.search.heaps import COST, EMPTY, NEIGHBOR, NO_OVERLAP, OVERLAP, entry_at, worse
 from simcli.engine.search.ranking import Found, joined, slack
+from simcli.engine.storage import row_signatures
 from simcli.engine.workers import Workers
+from simcli.jit import Kernel
 
+WIDEST = 2048  # candidates for each query
 _FIRST_GUESS = 16  # neighbours, where only a threshold is given
 _BATCH = 2**20  # neighbours held while the lists in doubt among them are settled
 
@@ -23,9 +27,10 @@ _BATCH = 2**20  # neighbours held while the lists in doubt among them are settle
 @dataclass(frozen=True)
 class Candidates:
     band: Array
-    neighbor: Array  # a row for each query; -1 where there were no more
-    # Whether every row left out is at least as far from the query as this candidate is.
+    neighbor: Array  # a row for each query, nearest first; -1 where there were no more
+    # So many of a query's first candidates are shields: no row that was left out is nearer than they are.
     shields: Array
+    sums: Array | None = None  # the metric's one sum, if the screen took it exactly
 
 
 class Screen(Protocol):
@@ -63,20 +68,46 @@ def screened(
 
 def _judge(goal: Goal, candidates: Candidates) -> Judged:
     band, neighbor = candidates.band, candidates.neighbor
-    real = neighbor >= 0
-    place = np.repeat(np.arange(len(band)), real.sum(axis=1))
-    i, j = band[place], neighbor[real]
-    scores = goal.scorer.pairs(i, j)
-    cost = np.full(neighbor.shape, np.nan)
-    cost[real] = flat = goal.costs(i, j, scores)
-    heaps = Heaps(np.full(len(band), goal.limit), min(goal.k, neighbor.shape[1]), goal.decimals, False)
-    heaps.offer(place, j, flat, scores.overlap)
-    entries = heaps.sorted()
+    i, j = np.repeat(band, neighbor.shape[1]), np.maximum(neighbor, 0).ravel()
+    scores = goal.scorer.pairs(i, j, candidates.sums)
+    cost = goal.costs(i, j, scores).reshape(neighbor.shape)
+    overlap = NO_OVERLAP if scores.overlap is None else scores.overlap.reshape(neighbor.shape)
+    entries = np.empty((len(band), min(goal.k, neighbor.shape[1]), 3))
+    proven = np.empty(len(band), np.uint8)
+    _choose(cost, overlap, neighbor, candidates.shields, goal.k, goal.limit, goal.decimals, entries, proven)
+    return lists_from(goal, band, entries), proven > 0
 
-    full = (entries[:, -1, NEIGHBOR] != EMPTY) & (entries.shape[1] == goal.k)
-    cutoff = np.where(full, entries[:, -1, COST], goal.limit)[:, None]
-    beaten = cost > cutoff + 2 * slack(cutoff, goal.decimals)
-    return lists_from(goal, band, entries), (beaten & candidates.shields).any(axis=1) | ~real.all(axis=1)
+
+@Kernel
+def _choose(
+    cost: Array, overlap: Array, neighbor: Array, shields: Array,
+    k: int, limit: float, decimals: bool, entries: Array, proven: Array,
+) -> None:  # fmt: skip
+    """By insertion, since a screen's order is nearly right. A list is proven by a shield that it beats."""
+    for row in range(len(cost)):
+        best, size, shield = entries[row], 0, -np.inf
+        for at in range(cost.shape[1]):
+            if neighbor[row, at] < 0:  # the screen ran out of rows
+                shield = np.inf
+                break
+            if at < shields[row] and cost[row, at] > shield:
+                shield = cost[row, at]
+            if cost[row, at] <= limit:
+                entry = cost[row, at], overlap[row, at] if len(overlap) else 0.0, float(neighbor[row, at])
+                place = size
+                while place and worse(entry_at(best, place - 1), entry, decimals, False):
+                    if place < len(best):
+                        best[place, COST], best[place, OVERLAP], best[place, NEIGHBOR] = entry_at(
+                            best, place - 1
+                        )
+                    place -= 1
+                if place < len(best):
+                    best[place, COST], best[place, OVERLAP], best[place, NEIGHBOR] = entry
+                size = min(size + 1, len(best))
+        for place in range(size, len(best)):
+            best[place, NEIGHBOR] = EMPTY
+        cutoff = best[k - 1, COST] if size == k else limit
+        proven[row] = shield == np.inf or shield > cutoff + 2 * slack(cutoff, decimals)
 
 
 class _Doubts:
@@ -97,7 +128,7 @@ class _Doubts:
 
     def _search(self, rows: Array, width: int) -> Found:
         goal, references = self.goal, self.goal.scorer.shape[1]
-        if len(rows) * references < 2**22 or width > references // 16:
+        if len(rows) * references < 2**22 or width > min(references // 16, WIDEST):
             return joined(list(exhaustive(goal, rows, self.workers)))
         self._thin()
         judged = list(self.screen.run(rows, width, self.workers, False, partial(_judge, goal)))
@@ -113,12 +144,17 @@ class _Doubts:
             return
         self.thinned = True
         references = self.goal.scorer.route.references
-        first = first_copies(references)
-        order = first.argsort(kind="stable")
-        copies_before = np.arange(len(order)) - np.searchsorted(first[order], first[order])
-        kept = np.sort(order[copies_before <= self.goal.k])
-        if len(kept) < len(references):
-            self.screen = self.make(kept)
+        signatures = row_signatures(references)[:, 0]
+        order = signatures.argsort(kind="stable")
+        first = np.searchsorted(signatures[order], signatures[order])
+        late = np.flatnonzero(np.arange(len(order)) - first > self.goal.k)
+        early = np.flatnonzero(np.isin(first, first[late]))
+        # Equal hashes only suggest equal rows, so it is checked.
+        equal = all(
+            (references[order[at]] == references[order[first[at]]]).all() for at in split(early, 1024)
+        )
+        if len(late) and equal:
+            self.screen = self.make(np.sort(np.delete(order, late)))
 
 
 def _patched(found: Found, proven: Array, redone: Found) -> Found:

@@ -16,7 +16,8 @@ from simcli.engine.workers import Workers, checkpoint
 from simcli.jit import Kernel
 
 _LEAF = 24  # rows, at most
-_BAND_CANDIDATES = 2**18
+_BAND_CANDIDATES = 2**21
+_STEP = 4096  # queries between checkpoints
 _JUDGED = 2**15  # candidates at a time, which then stay in the cache
 
 
@@ -37,31 +38,45 @@ class Tree:
         self.runs[1, 1] = len(self.points)
         for level in range(nodes.bit_length() - 1):
             _grow(self.points, self.members, self.runs, self.boxes, route.weights, 1 << level, 2 << level)
+        self.position = None  # of each query among the points, where it is one of them
+        if self.itself and kept is None:
+            self.position = np.empty_like(self.members)
+            self.position[self.members] = np.arange(len(self.members))
 
     def run(
         self, rows: Array, width: int, workers: Workers, symmetric: bool, then: Callable[[Candidates], Judged]
     ) -> Iterator[Judged]:
-        size = min(_BAND_CANDIDATES, workers.band_memory // 128) // width
-        bands = split(rows, min(size, -(-len(rows) // (2 * workers.jobs))))
+        size = min(_BAND_CANDIDATES, workers.band_memory // 64) // width
+        bands = split(rows, min(size, -(-len(rows) // (4 * workers.jobs))))
         return (judged for parts in workers.map(partial(self._band, width, then), bands) for judged in parts)
 
     def _band(self, width: int, then: Callable[[Candidates], Judged], band: Array) -> list[Judged]:
         queries = np.asarray(self.queries[band], float)
-        own = band if self.itself else np.full(len(band), -1)
-        leaves = np.empty(len(band), np.int64)
-        _descend(queries, self.runs, self.boxes, leaves)
-        sums, neighbor = np.full((len(band), width), np.inf), np.full((len(band), width), -1)
+        if self.position is None:
+            places = np.empty(len(band), np.int64)
+            _descend(queries, self.runs, self.boxes, places)
+        else:
+            places = self.position[band]
         # Queries that are near each other find the same nodes in the cache.
-        for visits in split(leaves.argsort(), 1024):
+        order = places.argsort()
+        queries, own = queries[order], band[order] if self.itself else np.full(len(band), -1)
+        sums, neighbor = np.empty((len(band), width)), np.empty((len(band), width), np.int64)
+        for at in range(0, len(band), _STEP):
             checkpoint()
             _finder(self.adder, queries.shape[1])(
-                queries, visits, own, self.points, self.members, self.runs, self.boxes, *self.columns,
-                np.empty(128, np.int64), sums, neighbor,
+                queries[at : at + _STEP], own[at:], self.points, self.members, self.runs, self.boxes,
+                *self.columns, np.empty(128, np.int64), sums[at:], neighbor[at:],
             )  # fmt: skip
-        # The sums are exact, so nothing left out is nearer than any candidate.
+        visit = np.empty_like(order)
+        visit[order] = np.arange(len(band))
+        # The sums are exact, so every candidate is a shield.
         return [
-            then(Candidates(band[at], neighbor[at], np.ones((1, 1), bool)))
-            for at in (slice(part[0], part[-1] + 1) for part in split(np.arange(len(band)), _JUDGED // width))
+            then(
+                Candidates(
+                    band[at], neighbor.take(visit[at], 0), np.full(len(at), width), sums.take(visit[at], 0)
+                )
+            )
+            for at in split(np.arange(len(band)), _JUDGED // width)
         ]
 
 
@@ -127,16 +142,12 @@ def _descend(queries: Array, runs: Array, boxes: Array, leaves: Array) -> None:
 
 
 def _keep(sums: Array, neighbor: Array, total: float, member: int) -> None:
-    """Replace the top of a heap whose largest sum is on top."""
-    at = 0
-    while 2 * at + 1 < len(sums):
-        child = 2 * at + 1
-        child += child + 1 < len(sums) and sums[np.uint64(child + 1)] > sums[np.uint64(child)]
-        if sums[np.uint64(child)] <= total:
-            break
-        sums[np.uint64(at)], neighbor[np.uint64(at)] = sums[np.uint64(child)], neighbor[np.uint64(child)]
-        at = child
-    sums[np.uint64(at)], neighbor[np.uint64(at)] = total, member
+    """Into an ascending list, in place of its last."""
+    at, one = np.uint64(len(sums) - 1), np.uint64(1)
+    while at and sums[at - one] > total:
+        sums[at], neighbor[at] = sums[at - one], neighbor[at - one]
+        at -= one
+    sums[at], neighbor[at] = total, member
 
 
 @cache
@@ -144,12 +155,14 @@ def _finder(adder: Adder, width: int) -> Kernel:
     add = adding(adder)
 
     def tree_search(
-        queries: Array, visits: Array, own: Array, points: Array, members: Array, runs: Array, boxes: Array,
+        queries: Array, own: Array, points: Array, members: Array, runs: Array, boxes: Array,
         p: Array, w: Array, stack: Array, sums: Array, neighbor: Array,
     ) -> None:  # fmt: skip
-        for visit in range(len(visits)):
-            i = visits[visit]
+        last = np.uint64(sums.shape[1] - 1)
+        for i in range(len(queries)):
             x, best, found = queries[i], sums[i], neighbor[i]
+            for place in range(len(best)):
+                best[place], found[place] = np.inf, -1
             stack[0], depth = 1, 1
             while depth:
                 depth -= 1
@@ -157,7 +170,7 @@ def _finder(adder: Adder, width: int) -> Kernel:
                 box = boxes[np.uint64(node)]
                 for c in range(width):
                     bound = add(bound, x[c], min(max(x[c], box[0, c]), box[1, c]), p[c], w[c])
-                if bound >= best[0]:
+                if bound >= best[last]:
                     continue
                 while 2 * node < len(runs):
                     node = _nearer_half(x, node, runs, boxes)
@@ -167,7 +180,7 @@ def _finder(adder: Adder, width: int) -> Kernel:
                     y, total = points[np.uint64(at)], 0.0
                     for c in range(width):
                         total = add(total, x[c], y[c], p[c], w[c])
-                    if total < best[0] and members[at] != own[i]:
+                    if total < best[last] and members[at] != own[i]:
                         _keep(best, found, total, members[at])
 
     return Kernel(tree_search)

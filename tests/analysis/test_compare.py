@@ -1,0 +1,168 @@
+import shlex
+from functools import cache
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+from sklearn.model_selection import RepeatedStratifiedKFold, cross_val_score
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+import simcli
+from simcli.analysis import statistics
+from simcli.cli.program import run
+from tests.support import ROOT
+
+WINE = ROOT / "data/wine.csv"
+
+
+def labelled(rows, classes):
+    return pd.DataFrame(rows).add_prefix("x").assign(label=[f"c{c}" for c in classes])
+
+
+@cache
+def wine_board():
+    return simcli.compare(WINE)
+
+
+@pytest.mark.parametrize(
+    ("measure", "scoring"),
+    [("accuracy", "accuracy"), ("balanced-accuracy", "balanced_accuracy"), ("macro-f1", "f1_macro")],
+)
+def test_scores_are_scikit_learns(measure, scoring):
+    table = pd.read_csv(WINE).to_numpy()
+    folds = RepeatedStratifiedKFold(n_splits=5, n_repeats=2, random_state=3)
+    board = simcli.compare(
+        WINE,
+        "manhattan,cosine",
+        scale="standard",
+        k=[1, 8],
+        vote="distance",
+        measure=measure,
+        cv=5,
+        repeats=2,
+        seed=3,
+    )
+    assert len(board) == 4
+    for row in board.itertuples():
+        model = make_pipeline(
+            StandardScaler(), KNeighborsClassifier(row.k, weights="distance", metric=row.metric)
+        )
+        expected = cross_val_score(model, table[:, 1:], table[:, 0], cv=folds, scoring=scoring)
+        assert row.score == pytest.approx(expected.mean(), abs=1e-12)
+        corrected = stats.t.ppf(0.975, 9) * expected.std(ddof=1) * np.sqrt(1 / 10 + 1 / 4)
+        assert row.low <= row.score - corrected + 1e-9
+
+
+def test_the_default_board():
+    board = wine_board()
+    assert board["score"].round(12).is_monotonic_decreasing
+    assert ((board["low"] <= board["score"]) & (board["score"] <= board["high"])).all()
+    assert board.attrs["baseline"] == pytest.approx(71 / 178, abs=1e-3)
+    assert 0.95 < board.attrs["estimate"] < board["score"][0]
+    assert board["tied_with_best"][0]
+    assert not board.query("metric == 'euclidean' and scale == 'none'")["tied_with_best"].any()
+
+
+def test_the_command_uses_the_winner(capfd, tmp_path):
+    path = tmp_path / "my wine.csv"
+    path.write_text(WINE.read_text())
+    board = simcli.compare(
+        path, "manhattan,chebyshev", ignore="Proline,Hue", transform="log1p", test_size=0.3
+    )
+    assert run([*shlex.split(board.attrs["command"])[1:], "--layout", "summary", "-q"]) == 0
+    assert float(capfd.readouterr().out.splitlines()[1].split(",")[3]) == board["score"][0]
+
+
+def test_random_labels_stay_near_chance():
+    estimates, tops = [], []
+    for seed in range(12):
+        random = np.random.default_rng(seed)
+        table = labelled(random.normal(size=(80, 5)), random.permutation(80) % 2)
+        board = simcli.compare(table, "euclidean,chebyshev,cosine,canberra,pearson,mahalanobis", repeats=1)
+        estimates.append(board.attrs["estimate"])
+        tops.append(board["score"][0])
+    assert abs(np.mean(estimates) - 0.5) < 0.04
+    assert np.mean(tops) > 0.57
+
+
+def test_equally_good_metrics_are_seldom_called_different():
+    def half(which):
+        from simcli.metrics.columns import Affine
+
+        divisor = np.where(np.arange(6) // 3 == which, 1, np.inf)
+        sums = [lambda x, y: (x - y) ** 2]
+        return simcli.Metric(
+            name=f"half{which}",
+            kind="distance",
+            sums=sums,
+            columnwise=lambda c: Affine(0 * divisor**-1, divisor),
+        )
+
+    different = 0
+    for seed in range(60):
+        random = np.random.default_rng(seed)
+        classes = np.arange(100) % 2
+        table = labelled(random.normal(size=(100, 6)) + 0.8 * classes[:, None], classes)
+        different += not simcli.compare(table, [half(0), half(1)], k=5, vote="uniform", scale="none")[
+            "tied_with_best"
+        ].all()
+    assert different <= 6
+
+
+def test_five_more_of_thirty_is_no_significant_lead():
+    train = labelled([[1, 0], [0, 10]], [0, 1])
+    test = labelled([[1, 0]] * 24 + [[20, 9]] * 5 + [[0, 9]], [0] * 30)
+    test.iloc[24:29, :2] = [20, 19]
+    board = simcli.compare(train, "cosine,euclidean", scale="none", k=1, test=test)
+    assert (board["score"] * 30).round().tolist() == [29, 24]
+    assert board["tied_with_best"].all()
+    assert simcli.classify(train, "cosine,euclidean", test=test)["p_against_best"][1] == pytest.approx(0.0625)
+
+
+def test_it_says_what_it_skipped():
+    random, notes = np.random.default_rng(0), []
+    table = labelled(random.normal(size=(40, 3)), np.arange(40) % 2).assign(colour=list("rgbb") * 10)
+    tried = {
+        name.partition(":")[0] for name in simcli.compare(table, k=1, repeats=1, note=notes.append)["metric"]
+    }
+    skipped = " ".join(note for note in notes if note.startswith("Skipped"))
+    assert {"gower", "euclidean", "mahalanobis-pooled"} <= tried
+    assert all((name in tried) or (name in skipped) for name in simcli.metrics.CATALOGUE)
+    assert "hellinger" not in tried
+
+
+def test_a_large_file_scores_a_stated_sample(monkeypatch):
+    monkeypatch.setattr("simcli.analysis.candidates._WORK", 1e5)
+    monkeypatch.setattr("simcli.analysis.candidates._LEAST_SAMPLE", 60)
+    board = simcli.compare(WINE, "euclidean", scale="standard", k=1)
+    assert "a random 60 of the 178 rows" in board.attrs["method"]
+    assert (
+        board["low"][0]
+        <= stats.binomtest(round(board["score"][0] * 60), 60).proportion_ci(method="wilson").low + 0.01
+    )
+
+
+def test_discriminant_finds_the_columns_that_matter():
+    random = np.random.default_rng(0)
+    rows = random.uniform(-1, 1, (600, 8))
+    found = simcli.classify(
+        labelled(rows, (rows[:, 0] * rows[:, 1] > 0) * 1), "mahalanobis-pooled,discriminant", cv=3
+    )
+    assert found["accuracy"][1] > found["accuracy"][0] + 0.03
+
+
+def test_statistics_are_scipys():
+    for freedom in (1, 2, 3, 4, 9, 14, 199):
+        t = np.array([0, 0.3, 2, 9])
+        np.testing.assert_allclose(statistics.student_p(t, freedom), 2 * stats.t.sf(t, freedom), atol=1e-12)
+        assert statistics.student_reach(freedom) == pytest.approx(stats.t.ppf(0.975, freedom))
+    for right, total in (0, 7), (51, 54), (30, 30):
+        expected = stats.binomtest(right, total).proportion_ci(method="wilson")
+        assert statistics.wilson(right / total, total) == pytest.approx(tuple(expected))
+    for wins, losses in (5, 0), (3, 3), (1200, 1100):
+        first = np.arange(wins + losses) < wins
+        assert statistics.mcnemar(first, ~first) == pytest.approx(stats.binomtest(wins, wins + losses).pvalue)
+    assert statistics.holm(np.array([0.04, 0.01, 0.03])).tolist() == pytest.approx([0.06, 0.03, 0.06])

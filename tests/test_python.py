@@ -1,0 +1,83 @@
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+from scipy.spatial.distance import cdist
+
+import simcli
+from tests.support import ROOT
+
+ROWS = np.array([[1.0, 0, 2], [0, 3, 1], [2, 2, 0], [4, 0, 1]])
+FRAME = pd.DataFrame(ROWS, list("abcd"), list("xyz"))
+
+
+@pytest.mark.parametrize(
+    ("source", "ids"),
+    [
+        (FRAME, "abcd"),
+        (FRAME.to_dict("index"), "abcd"),
+        (ROWS, "1234"),
+        (sparse.csr_array(ROWS), "1234"),
+        (simcli.load(FRAME), "abcd"),
+    ],
+)
+def test_every_kind_of_source_gives_a_labelled_matrix(source, ids):
+    expected = pd.DataFrame(cdist(ROWS, ROWS), pd.Index(list(ids), name="id"), list(ids))
+    pd.testing.assert_frame_equal(simcli.pairwise(source, "euclidean"), expected)
+
+
+def test_several_metrics_stand_one_under_another():
+    expected = json.loads((ROOT / "data/ratings-expected.json").read_text())
+    found = simcli.pairwise(ROOT / "data/ratings.json")
+    for metric, matrix in expected.items():
+        pd.testing.assert_frame_equal(
+            found.loc[metric], pd.DataFrame(matrix), check_like=True, check_names=False, atol=1e-12, rtol=0
+        )
+
+
+def test_neighbors_by_name_leave_the_input_alone():
+    before = ROWS.copy()
+    found = simcli.neighbors(FRAME, "manhattan", k=1, query="Ann", names={"a": "Ann", "d": "Dee"})
+    assert found.to_dict("records") == [
+        {"query": "Ann", "rank": 1, "neighbor": "Dee", "metric": "manhattan", "score": 4.0}
+    ]
+    simcli.pairwise(ROWS, "pearson", standardize=True)
+    assert (before == ROWS).all()
+
+
+def test_no_neighbours_is_an_empty_frame():
+    assert simcli.neighbors(ROWS, threshold=2).shape == (0, 5)
+
+
+def test_results_survive_ordinary_pandas():
+    one = simcli.classify(ROOT / "data/wine.csv", "euclidean")
+    assert pd.concat([one, simcli.classify(ROOT / "data/wine.csv", "cosine")])["correct"].tolist() == [41, 44]
+
+
+def test_slips_are_named():
+    with pytest.raises(TypeError, match="Did you mean 'standardize'"):
+        simcli.pairwise(ROWS, standardise=True)
+    with pytest.raises(simcli.SimcliError, match="Did you mean 'euclidean'"):
+        simcli.pairwise(ROWS, "euclidian")
+    with pytest.raises(simcli.SimcliError, match="'x' is a column.*\n.*--transpose"):
+        simcli.neighbors(FRAME, query="x")
+
+
+def test_names_that_fit_the_columns_stop_the_run(tmp_path):
+    ratings, films = tmp_path / "ratings.csv", tmp_path / "films.csv"
+    ratings.write_text("userId,movieId,rating\n1,1,4\n1,2,3\n2,1,5\n2,2,1\n")
+    films.write_text("movieId,title\n1,Up (2009)\n2,Heat (1995)\n")
+    with pytest.raises(simcli.SimcliError, match="--transpose"):
+        simcli.neighbors(ratings, query="1", names=films)
+    assert simcli.neighbors(ratings, query="up", names=films, transpose=True)["neighbor"].tolist() == [
+        "Heat (1995)"
+    ]
+
+
+def test_the_import_loads_nothing_heavy():
+    script = "import sys, simcli; print([m for m in ('numpy', 'pandas', 'click') if m in sys.modules])"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "[]\n"
