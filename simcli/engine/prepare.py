@@ -7,14 +7,15 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from simcli.dataset import Array, Bits, Dataset, Sparse, Values
+from simcli.dataset import Array, Bits, Dataset, Picked, Sparse, Values
 from simcli.engine import layout
-from simcli.engine.storage import find_cell, has_gaps, is_binary, to_bits, to_sparse
+from simcli.engine.storage import find_cell, has_gaps, is_binary, only_columns, to_bits, to_sparse
 from simcli.engine.workbench import Workbench
 from simcli.errors import Note, SimcliError, ignore, suggest
 from simcli.metrics import Largest, Metric
 from simcli.metrics.columns import SCALINGS
 from simcli.metrics.record import Reference
+from simcli.metrics.terms import count
 
 
 @dataclass(frozen=True)
@@ -37,11 +38,16 @@ class Recipe:
             return "shared"
         if references.label is not None:
             return "mean"
-        # In a list of memberships, the cells that two rows share are all alike; what is absent tells them apart.
-        values = references.values
+        # In a list of memberships, shared cells are all alike; what is absent tells rows apart.
+        values = _own_values(references)
         if has_gaps(values) and find_cell(values, lambda cells: (cells != 1) & (cells == cells)) is None:
             return "zero"
         return metric.gaps
+
+    def counted(self, data: Dataset) -> Dataset:
+        """Without the columns of weight 0, which would otherwise still take ranks and count as shared."""
+        weights = _weights(self, data)
+        return data if weights is None else _only(data, weights > 0)
 
 
 @dataclass(frozen=True)
@@ -53,6 +59,7 @@ class Prepared:
     shared: bool  # only the cells that both rows have count
     filled: tuple[Bits, Bits] | None  # where there were gaps, and the storage no longer shows them
     gaps: bool
+    columns: int  # before any were spread or mixed: the overlap of two rows without gaps
     background: Array | None  # of absent sparse cells, where that is not 0
     weights: Array | None
     parameters: Array | None
@@ -93,11 +100,12 @@ def prepare(
     note: Note = ignore,
 ) -> Prepared:
     """`asked` is how many of the queries will be scored, and `runs` how many such jobs there are."""
-    bench = Workbench(metric.name, references, queries)
-    gaps = any(has_gaps(values) for values in bench.sides)
+    gaps = has_gaps(references.values) or (queries is not None and has_gaps(queries.values))
     rule = recipe.gap_rule(metric, references) if gaps else None
+    kept, weights = _columns_that_count(metric, recipe, references)
+    references, queries = _only(references, kept), queries and _only(queries, kept)
+    bench = Workbench(metric.name, references, queries)
     scaling = SCALINGS.get(recipe.scale) if takes_scaling(metric) else None
-    weights = _weights(metric, recipe, references)
     _refuse_meaningless(metric, recipe, rule, bench)
 
     small = layout.is_small(asked or bench.sides[-1].shape[0], *references.values.shape, runs)
@@ -117,10 +125,12 @@ def prepare(
         bench.change_numbers(np.log1p)
     elif recipe.transform == "binary":
         bench.change_numbers(lambda cells: abs(np.sign(cells)))
-    ratings = rule == "zero" and references.label is None and has_gaps(references.values)
+    ratings = rule == "zero" and references.label is None and has_gaps(_own_values(references))
     if metric.accepts == "sets" and (recipe.sets or ("filled" if ratings else "nonzero")) == "filled":
         bench.mark_filled()
     if metric.accepts != "categories":
+        if weights is None and rule == "shared" and bench.categories and not metric.embed:
+            weights = np.ones(len(bench.columns))  # the overlap no longer tells how many columns are compared
         weights = bench.spread_categories(weights)
     if metric.accepts == "non-negative" and not scaling:
         bench.refuse(lambda cells: cells < 0, f"{metric.name} takes no negatives", "Try --scale minmax.")
@@ -130,18 +140,28 @@ def prepare(
     if metric.accepts == "sets":
         bench.change(lambda cells, _: abs(np.sign(cells)))
     if scaling:
-        bench.scale(scaling(bench.statistics()))
+        bench.scale(scaling)
         if metric.accepts == "non-negative":  # a query may lie below the reference rows' minimum
             bench.change(lambda cells, _: np.maximum(cells, 0))
     parameters = None
     if metric.columnwise:
-        parameters = bench.scale(metric.columnwise(bench.statistics()))
+        parameters = bench.scale(metric.columnwise)
     if rule == "zero" and metric.fills_last:
         bench.fill(with_mean=False)
+    if metric.weighs_cells and weights is not None:
+        shares, weights = weights / weights.max(), None
+        bench.change(lambda cells, at: cells * shares[at])
+
+    swamped = False
+    if len(far := bench.far_columns()):
+        # A gap that is written out would count as a shared cell.
+        storable = bench.all_have(far) | (not gaps)
+        bench.store_columns(far[storable])
+        swamped = not storable.all() and bench.fits_dense(len(bench.columns))
 
     # Pearson's centring only guards its sums, and a sparse row's zeros already do that.
     step = None if packable or (rule == "shared" and not metric.cancels) else metric.rowwise
-    if metric.embed or (step and bench.shifted and not metric.cancels):
+    if metric.embed or swamped or (step and bench.shifted and not metric.cancels):
         if gaps and bench.sparse:
             filled = bench.stored_cells()
         bench.make_dense()
@@ -153,6 +173,7 @@ def prepare(
     if packable and not bench.sparse:
         bench.pack()
 
+    width = bench.sides[0].shape[1] - (0 if metric.embed else references.borrowed)
     return Prepared(
         metric=metric,
         queries=bench.sides[-1],
@@ -161,10 +182,11 @@ def prepare(
         shared=rule == "shared",
         filled=(filled[-1], filled[0]) if filled else None,
         gaps=gaps,
+        columns=len(references.columns) - references.borrowed,
         background=bench.background if bench.shifted else None,
         weights=weights,
         parameters=parameters,
-        total_weight=_total_weight(bench.sides[0], weights, references, queries),
+        total_weight=float(width if weights is None else np.cumsum(weights[:width])[-1]),
         shrink=(recipe.shrink or 0.0) if metric.similarity else 0.0,
     )
 
@@ -196,7 +218,7 @@ def _refuse_meaningless(metric: Metric, recipe: Recipe, rule: str | None, bench:
         raise SimcliError(f"{metric.name} mixes the columns, so --weight has no meaning. Try seuclidean.")
 
 
-def _weights(metric: Metric, recipe: Recipe, data: Dataset) -> Array | None:
+def _weights(recipe: Recipe, data: Dataset) -> Array | None:
     if not recipe.weights:
         return None
     weights = np.ones(len(data.columns))
@@ -210,12 +232,38 @@ def _weights(metric: Metric, recipe: Recipe, data: Dataset) -> Array | None:
         weights[at] = weight
     if not (np.isfinite(weights).all() and weights.min() >= 0 and weights.any()):
         raise SimcliError("--weight: weights must be 0 or more, and at least one must be above 0.")
+    return weights
+
+
+def _columns_that_count(metric: Metric, recipe: Recipe, references: Dataset) -> tuple[Array, Array | None]:
+    """Their mask, and their weights."""
+    weights = _weights(recipe, references)
+    kept = np.ones(len(references.columns), bool) if weights is None else weights > 0
+    if references.borrowed and count in metric.sums:  # or one query's columns would count for all the others
+        kept[-references.borrowed :] = False
+    if weights is None:
+        return kept, None
+    if not kept.any():
+        raise SimcliError(f"--weight: at least one column of {references.source} must weigh more than 0.")
     # A largest difference is the limit of weighted powers, where only being 0 matters.
-    return np.sign(weights) if any(isinstance(item, Largest) for item in metric.sums) else weights
+    return kept, (np.sign(weights) if any(isinstance(s, Largest) for s in metric.sums) else weights)[kept]
 
 
-def _total_weight(rows: Values, weights: Array | None, references: Dataset, queries: Dataset | None) -> float:
-    width, original = rows.shape[1], references.values
-    if queries and isinstance(original, Sparse) and len(original.columns) and width == original.width:
-        width = int(original.columns.max()) + 1  # the rest are there only for some query's sake
-    return float(width if weights is None else np.cumsum(weights[:width])[-1])
+def _only(data: Dataset, kept: Array) -> Dataset:
+    """The columns of this mask."""
+    if kept.all():
+        return data
+    places = np.flatnonzero(kept)
+    return replace(
+        data,
+        columns=Picked(data.columns, places),
+        values=only_columns(data.values, kept),
+        categories={at: data.categories[c] for at, c in enumerate(places.tolist()) if c in data.categories},
+        borrowed=int(kept[len(kept) - data.borrowed :].sum()),
+    )
+
+
+def _own_values(references: Dataset) -> Values:
+    """Without the columns that only queries have."""
+    values = references.values
+    return replace(values, width=values.width - references.borrowed) if isinstance(values, Sparse) else values

@@ -106,6 +106,32 @@ def to_sparse(values: Values, gaps: bool) -> Sparse:
     return Sparse(starts_of(np.hstack(lengths)), np.hstack(columns), np.hstack(cells), values.shape[1], gaps)
 
 
+def only_columns(values: Values, kept: Array) -> Values:
+    """`kept` is a mask."""
+    if isinstance(values, np.ndarray):
+        return values.compress(kept, axis=1)
+    rows = to_sparse(values, gaps=False)
+    stays = kept[rows.columns]
+    columns = (np.cumsum(kept, dtype=np.int32) - 1)[rows.columns[stays]]
+    return Sparse(starts_of(stays)[rows.starts], columns, rows.cells[stays], int(kept.sum()), rows.gaps)
+
+
+def with_columns_stored(rows: Sparse, columns: Array, background: Array) -> Sparse:
+    """The absent cells of these columns are written out."""
+    count, width = rows.shape
+    places = rows.rows.astype(np.int64) * width + rows.columns
+    wanted = (np.arange(count)[:, None] * width + columns).ravel()
+    row, column = np.divmod(wanted[~np.isin(wanted, places, assume_unique=True)], width)
+    at = np.searchsorted(places, row * width + column)
+    return Sparse(
+        rows.starts + starts_of(np.bincount(row, minlength=count)),
+        np.insert(rows.columns, at, column),
+        np.insert(rows.cells, at, background[column]),
+        width,
+        rows.gaps,
+    )
+
+
 def to_bits(rows: Array, test: Callable[[Array], Array]) -> Bits:
     count, width = rows.shape
     packed = np.zeros((count, -(-width // 64) * 8), np.uint8)

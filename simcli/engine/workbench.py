@@ -10,9 +10,11 @@ import numpy as np
 
 from simcli.dataset import Array, Bits, Dataset, Sparse, Values
 from simcli.engine import layout
-from simcli.engine.storage import find_cell, pieces, ragged_pieces, to_bits, to_dense
+from simcli.engine.storage import find_cell, pieces, ragged_pieces, to_bits, to_dense, with_columns_stored
 from simcli.errors import SimcliError
 from simcli.metrics.columns import Affine, Columns, DenseColumns, SparseColumns
+
+_FAR = 32  # a background this many times its column's cells costs a sum of products ten bits
 
 
 class Workbench:
@@ -25,6 +27,9 @@ class Workbench:
         self.columns = references.columns
         self.categories = references.categories
         self.background: Array | None = None  # what absent sparse cells have become
+        # Carried along once known. Summed afresh it would differ by rounding, and a row that lies at the mean
+        # would be centred to noise, which has a direction, in place of zeros.
+        self.mean: Array | None = None
 
     @property
     def sparse(self) -> bool:
@@ -54,9 +59,14 @@ class Workbench:
 
     def statistics(self) -> Columns:
         rows = self.sides[0]
-        if isinstance(rows, Sparse):
-            return SparseColumns(rows, self._absent)
-        return DenseColumns(self.dense_sides[0], self._categorical)
+        columns: Columns = (
+            SparseColumns(rows, self._absent)
+            if isinstance(rows, Sparse)
+            else DenseColumns(self.dense_sides[0], self._categorical)
+        )
+        if self.mean is not None:
+            columns.mean = self.mean
+        return columns
 
     def refuse(self, test: Callable[[Array], Array], problem: str, fix: str) -> None:
         for data, values in zip(self.datasets, self.sides):
@@ -67,6 +77,7 @@ class Workbench:
 
     def change(self, function: Callable[[Array, Any], Array]) -> None:
         """Replace cells with `function(cells, their_columns)`. Packed bits stay as they are."""
+        self.mean = None
         if (absent := self._absent) is not None:
             self.background = function(absent, slice(None))
         for side, values in enumerate(self.sides):
@@ -99,8 +110,11 @@ class Workbench:
                     cells[at[real]] = step(padded, zeros)[real]
                 self.sides[side] = replace(values, cells=cells)
 
-    def scale(self, affine: Affine) -> Array | None:
+    def scale(self, fit: Callable[[Columns], Affine]) -> Array | None:
+        columns = self.statistics()
+        affine, mean = fit(columns), columns.known_mean
         self.change(lambda cells, at: (cells - affine.shift[at]) / affine.divisor[at])
+        self.mean = None if mean is None else (mean - affine.shift) / affine.divisor
         return affine.parameters
 
     def mark_filled(self) -> None:
@@ -123,6 +137,7 @@ class Workbench:
             self.background = fill
         else:
             self.change(lambda cells, _: np.where(cells == cells, cells, fill))
+        self.mean = fill if with_mean else None
 
     def spread_categories(self, weights: Array | None) -> Array | None:
         """One column for each level that the reference rows have. Returns the new columns' weights."""
@@ -141,6 +156,31 @@ class Workbench:
         self.embed(lambda rows: rows.take(source, axis=1))
         self.change(lambda cells, _: np.where((level == level) & (cells == cells), cells == level, cells))
         return None if weights is None else weights[source]
+
+    def far_columns(self) -> Array:
+        """Mostly stored columns, such as timestamps, whose scaled 0 dwarfs their cells."""
+        rows = self.sides[0]
+        if not isinstance(rows, Sparse) or self.background is None or not self.shifted:
+            return np.empty(0, int)
+        stored = np.bincount(rows.columns, minlength=rows.width)
+        size = np.bincount(rows.columns, abs(rows.cells), rows.width)
+        return np.flatnonzero((2 * stored > rows.shape[0]) & (abs(self.background) * stored > _FAR * size))
+
+    def store_columns(self, columns: Array) -> None:
+        """So that they need no background."""
+        assert self.background is not None
+        self.sides = [
+            with_columns_stored(v, columns, self.background) for v in self.sides if isinstance(v, Sparse)
+        ]
+        self.background = self.background.copy()
+        self.background[columns] = 0
+
+    def all_have(self, columns: Array) -> Array:
+        """Whether every sparse row stores each of these columns."""
+        sides = (v for v in self.sides if isinstance(v, Sparse))
+        return np.all(
+            [np.bincount(v.columns, minlength=v.width)[columns] == v.shape[0] for v in sides], axis=0
+        )
 
     def embed(self, function: Callable[[Array], Array]) -> None:
         self.sides = [np.ascontiguousarray(function(values)) for values in self.dense_sides]
@@ -162,11 +202,14 @@ class Workbench:
             to_bits(v, lambda cells: cells != 0) if isinstance(v, np.ndarray) else v for v in self.sides
         ]
 
+    def fits_dense(self, width: int) -> bool:
+        return sum(values.shape[0] for values in self.sides) * width <= layout.DENSE_LIMIT
+
     def _afford(
         self, width: int, fix: str = "Use cosine, pearson or seuclidean, which keep it sparse."
     ) -> None:
         rows = sum(values.shape[0] for values in self.sides)
-        if rows * width > layout.DENSE_LIMIT:
+        if not self.fits_dense(width):
             raise SimcliError(
                 f"With these options {self.user} needs all {rows:,} × {width:,} cells of"
                 f" {self.datasets[0].source} ({rows * width * 8 / 2**30:,.1f} GB).\n{fix}"

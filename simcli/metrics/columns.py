@@ -51,6 +51,11 @@ class Columns(ABC):
         total = self.total(lambda cells, at: cells / self._unit[at])
         return np.where(self.varies, total / np.maximum(self.count, 1) * self._unit, self.low)
 
+    @property
+    def known_mean(self) -> Array | None:
+        """The mean, if it has been needed so far."""
+        return vars(self).get("mean")
+
     def deviation(self, lost: int) -> Array:
         """With n - `lost` as the divisor."""
         squares = self.total(lambda cells, at: ((cells - self.mean[at]) / self._unit[at]) ** 2)

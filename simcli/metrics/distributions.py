@@ -21,6 +21,7 @@ def _between_shares(term: Term, finish: Callable[[Any], Any], **fields: Any) -> 
         finish=lambda total, p, q: finish(total) * ((p / p) * (q / q)),
         accepts="non-negative",
         gaps="zero",
+        weighs_cells=True,  # so that the shares still add up to 1
         monotone=False,
         **{"rowwise": terms.shares} | fields,
     )
