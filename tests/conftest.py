@@ -1,0 +1,9 @@
+import os
+from pathlib import Path
+
+# Set before any test runs, so that workers and child processes compile each kernel once between them.
+os.environ.setdefault("SIMCLI_CACHE", str(Path(__file__).parents[1] / ".pytest_cache" / "kernels"))
+
+import pytest
+
+pytest.register_assert_rewrite("tests.support")
