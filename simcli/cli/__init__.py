@@ -15,6 +15,7 @@ def main() -> NoReturn:
     signals.listen()
     # simcli's own threads fill the cores, and BLAS's would make last bits depend on their number.
     os.environ.update(dict.fromkeys(_BLAS_THREADS, "1"))
+    sys.setswitchinterval(1e-4)  # a thread back from a kernel should not wait long for one that is formatting
     from simcli.cli.program import run
 
     try:

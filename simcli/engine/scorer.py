@@ -109,7 +109,7 @@ class Scorer:
             if score.shape != shape or score.dtype != float or score is overlap or not score.flags.writeable:
                 score = np.array(np.broadcast_to(score, shape), float)
             if self.afresh and metric.cancels:
-                again = metric.cancels(*sums) & (counted > 1)
+                again = metric.cancels(*sums) & (counted > 1 if self.rows.shared else True)
             if self.extreme or metric.fragile:
                 wild = self._out_of_range(sums, shape)
             self._clip(score)

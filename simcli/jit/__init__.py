@@ -7,6 +7,7 @@ importing numba and waking its own cache takes ten times as long.
 from __future__ import annotations
 
 import ctypes
+import math
 import struct
 import threading
 from collections.abc import Callable
@@ -59,3 +60,10 @@ class Kernel:
         if isinstance(entry := self.entries[signature], str):
             raise CompileError(entry)
         return entry
+
+
+def aligned(shape: tuple[int, ...], dtype: Any) -> Any:
+    """Zeros that start on a cache line, so that no vector load straddles two."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    room = np.zeros(size + 64, np.uint8)
+    return room[-room.ctypes.data % 64 :][:size].view(dtype).reshape(shape)

@@ -47,10 +47,16 @@ def address_of(loop: Callable[..., Any], signature: Signature) -> int | str:
 
 
 def references(function: FunctionType) -> list[Any]:
-    """The values that a function takes from its closure, its defaults and its module."""
+    """The values that a function takes from its closure, its defaults, its module and other modules."""
     names = [name for code in _codes(function.__code__) for name in code.co_names]
     found = [cell.cell_contents for cell in function.__closure__ or ()] + list(function.__defaults__ or ())
-    return found + [function.__globals__[name] for name in names if name in function.__globals__]
+    found += [function.__globals__[name] for name in names if name in function.__globals__]
+    searched = {"numpy", "math"}
+    for module in found:  # which grows, so submodules are searched too
+        if isinstance(module, ModuleType) and module.__name__ not in searched:
+            searched.add(module.__name__)
+            found += [vars(module)[name] for name in names if name in vars(module)]
+    return found
 
 
 def _codes(code: CodeType) -> Iterator[CodeType]:
@@ -70,7 +76,7 @@ def _ingredients(value: Any, seen: set[FunctionType]) -> Iterator[Any]:
             for reference in references(value):
                 yield from _ingredients(reference, seen | {value})
     elif isinstance(value, ModuleType):
-        yield value.__name__, _stamp(getattr(value, "__file__", None))
+        yield value.__name__
     elif isinstance(value, np.ndarray):
         yield value.dtype.str, value.shape, value.tobytes()
     elif isinstance(value, tuple):

@@ -12,6 +12,7 @@ from typing import BinaryIO
 from simcli.errors import SimcliError
 
 _BUFFER = 2**16
+_BATCH = 2**21
 _drafts: set[str] = set()
 
 
@@ -51,6 +52,32 @@ def discard_drafts() -> None:
     """For a process that is about to end without unwinding."""
     for draft in list(_drafts):
         _discard(draft)
+
+
+def pour(chunks: Iterable[bytes], file: BinaryIO) -> None:
+    """A long file is written on another thread while its next part is made. A pipe gets each part at once."""
+    chunks = iter(chunks)
+    if not file.seekable() or file.isatty():
+        file.writelines(chunks)
+        return
+    file.writelines(_batch(chunks))
+    if batch := _batch(chunks):
+        from concurrent.futures import ThreadPoolExecutor
+
+        with ThreadPoolExecutor(1) as writer:
+            while batch:
+                written = writer.submit(file.write, b"".join(batch))
+                batch = _batch(chunks)
+                written.result()
+
+
+def _batch(chunks: Iterator[bytes]) -> list[bytes]:
+    batch, size = [], 0
+    for chunk in chunks:
+        batch.append(chunk)
+        if (size := size + len(chunk)) >= _BATCH:
+            break
+    return batch
 
 
 def _refuse_unsafe(path: str, inputs: Iterable[str]) -> None:

@@ -6,7 +6,7 @@ import os
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 from simcli.errors import Note, SimcliError
-from simcli.report.destination import is_stream
+from simcli.report.destination import is_stream, pour
 
 if TYPE_CHECKING:
     from simcli.report.views import View
@@ -49,13 +49,13 @@ def write(view: View[Any], name: str | None, file: BinaryIO, note: Note | None) 
 
         write_arrays(view, name, file)
     elif name == "json":
-        file.writelines(view.json())
+        pour(view.json(), file)
     elif name == "jsonl":
-        file.writelines(lines.json_lines(view.table()))
+        pour(lines.json_lines(view.table()), file)
     elif name == "markdown":
-        file.writelines(lines.markdown(view.table()))
+        pour(lines.markdown(view.table()), file)
     else:
-        file.writelines(lines.delimited(view.table(), "," if name == "csv" else "\t", file.isatty()))
+        pour(lines.delimited(view.table(), "," if name == "csv" else "\t", file.isatty()), file)
     file.flush()
     if note:
         view.remark(note)

@@ -1,28 +1,51 @@
-"""Joining millions of cells into lines. Each line grows in a slot of its own, a column at a time."""
+"""Joining millions of cells into lines, with a compiled loop that only copies."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from simcli.dataset import Array, Numbered, starts_of
 from simcli.jit import Kernel
-from simcli.jit.lanes import LANES, load, store
+from simcli.jit.lanes import LANES, load, prefetch, store
 from simcli.report.table import Coded
 
 _STRIDE = 4 * LANES  # bytes copied at a stroke, so every buffer ends in this much room
-_SLOT_BYTES = 2**20
+_CHUNK_BYTES = 2**22
 _NUMBER = 26  # the longest that one can be, with room to spare
-_IN_ORDER = np.empty(0, np.int64)  # as codes: row r takes token r
 
 
-class _Tokens(NamedTuple):
-    text: Array
-    marks: Array  # token t runs from marks[t] + gap to marks[t + 1]
-    gap: int
-    longest: int
+class _Tokens:
+    """Pieces of text, numbered as they are added. Token t runs from marks[t] + 1 to marks[t + 1]."""
+
+    def __init__(self) -> None:
+        self.parts: list[tuple[bytes, Array]] = []
+        self.size = self.count = 0
+        self.packed: tuple[Array, Array] | None = None
+
+    def add(self, pieces: list[bytes]) -> int:
+        lengths = np.fromiter(map(len, pieces), np.int64, len(pieces))
+        return self._add(b",".join([b"", *pieces, b""]), starts_of(lengths + 1))
+
+    def add_list(self, numbers: bytes) -> int:
+        """Of the form `[1,2.5]`."""
+        commas = np.flatnonzero(np.frombuffer(numbers, np.uint8) == ord(","))
+        return self._add(numbers, np.concatenate([[0], commas, [len(numbers) - 1]]))
+
+    def _add(self, text: bytes, marks: Array) -> int:
+        """Returns the number of the first new token."""
+        first, self.packed = self.count, None
+        self.parts.append((text, marks + self.size))
+        self.size, self.count = self.size + len(text), self.count + len(marks)
+        return first
+
+    def arrays(self) -> tuple[Array, Array]:
+        if self.packed is None:
+            texts, marks = zip(*self.parts, (bytes(_STRIDE), np.zeros(1, np.int64)))
+            self.packed = np.frombuffer(b"".join(texts), np.uint8), np.concatenate(marks)
+        return self.packed
 
 
 class Splicer:
@@ -34,84 +57,73 @@ class Splicer:
         numbers: Callable[[Array], bytes],
     ) -> None:
         self.token, self.numbers = token, numbers
-        self.joints = [_padded(joint) for joint in (*openings, ending)]
-        self.vocabularies: dict[Any, tuple[Sequence[str], _Tokens]] = {}
+        self.joints = _Tokens()
+        self.joints.add([*openings, ending])
+        self.known = _Tokens()  # names, which serve every batch
+        self.vocabularies: dict[Any, tuple[Sequence[str], int, int]] = {}
 
     def rows(self, batch: Sequence[Any]) -> Iterator[Any]:
-        vocabularies = [self._vocabulary(c.names) if isinstance(c, Coded) else None for c in batch]
-        columns = [np.asarray(c.codes, np.int64) if isinstance(c, Coded) else c for c in batch]
-        width = sum(v.longest if v else _NUMBER for v in vocabularies) + sum(
-            len(j) - _STRIDE for j in self.joints
-        )
-        step = max(1, _SLOT_BYTES // width)
-        slots = np.empty((min(step, len(columns[0])), width + _STRIDE), np.uint8)
-        opening = self.joints[0][:-_STRIDE]
-        slots[:, : len(opening)] = opening
+        named = [self._vocabulary(column.names) if isinstance(column, Coded) else None for column in batch]
+        columns = [column.codes if isinstance(column, Coded) else column for column in batch]
+        is_name = np.array([vocabulary is not None for vocabulary in named], np.uint8)
+        width = self.joints.size + sum(vocabulary[1] if vocabulary else _NUMBER for vocabulary in named)
+        step = max(1, _CHUNK_BYTES // width)
         for at in range(0, len(columns[0]), step):
-            used = np.full(len(columns[0][at : at + step]), len(opening))
-            for column, vocabulary, joint in zip(columns, vocabularies, self.joints[1:]):
-                part = np.ascontiguousarray(column[at : at + step])
-                tokens = vocabulary or _listed(self.numbers(part))
-                _append(
-                    tokens.text,
-                    tokens.marks,
-                    tokens.gap,
-                    part if vocabulary else _IN_ORDER,
-                    joint,
-                    slots,
-                    used,
-                )
-            lines = np.empty(used.sum() + _STRIDE, np.uint8)
-            _gather(slots, used, lines)
-            yield lines[:-_STRIDE].data
+            count, fresh = len(columns[0][at : at + step]), _Tokens()
+            tokens, in_order = np.empty((len(columns), count), np.int64), np.arange(count)
+            for column, vocabulary, out in zip(columns, named, tokens):
+                part = column[at : at + step]
+                if vocabulary:
+                    np.add(part, np.int64(vocabulary[0]), out=out)
+                else:
+                    np.add(in_order, fresh.add_list(self.numbers(part)), out=out)
+            lines = np.empty(count * width + _STRIDE, np.uint8)
+            size = _splice(
+                *self.known.arrays(), *fresh.arrays(), *self.joints.arrays(), is_name, tokens, lines
+            )
+            yield lines[:size].data
 
-    def _vocabulary(self, names: Sequence[str]) -> _Tokens:
-        """Each name's token, after the one for no name."""
+    def _vocabulary(self, names: Sequence[str]) -> tuple[int, int]:
+        """The first name's token, which follows the one for no name, and the longest one's length."""
         key = names if isinstance(names, tuple) else id(names)
         if key not in self.vocabularies:
             if isinstance(names, Numbered):
                 quote = self.token("0")[:1].strip(b"0")
-                numbers = self.numbers(np.arange(1, len(names) + 1))[1:-1].replace(b",", quote + b"," + quote)
-                tokens = _listed(b"[%b,%b%b%b]" % (self.token(None), quote, numbers, quote))
+                numbers = self.numbers(np.arange(1, len(names) + 1))[1:-1].replace(
+                    b",", b"%b,%b" % (quote, quote)
+                )
+                first = self.known.add_list(b"[%b,%b%b%b]" % (self.token(None), quote, numbers, quote))
             else:
-                parts = [self.token(name) for name in (None, *names)]
-                lengths = np.fromiter(map(len, parts), np.int64, len(parts))
-                tokens = _Tokens(_padded(b"".join(parts)), starts_of(lengths), 0, int(lengths.max()))
-            self.vocabularies[key] = names, tokens
-        return self.vocabularies[key][1]
+                first = self.known.add([self.token(name) for name in (None, *names)])
+            self.vocabularies[key] = names, first + 1, int(np.diff(self.known.parts[-1][1]).max())
+        return self.vocabularies[key][1:]
 
 
-def _padded(text: bytes) -> Array:
-    return np.frombuffer(text + bytes(_STRIDE), np.uint8)
-
-
-def _listed(numbers: bytes) -> _Tokens:
-    text = _padded(numbers)
-    marks = np.concatenate([[0], np.flatnonzero(text == ord(",")), [len(numbers) - 1]])
-    return _Tokens(text, marks, 1, _NUMBER)
-
-
-def _copy(source: Array, start: int, stop: int, target: Array, at: int) -> int:
-    """May write past the end, onto what is yet to be written."""
-    done = 0
-    while done < stop - start:
-        store(target, at + done, load(source, start + done))
+def _copy(text: Array, marks: Array, token: int, lines: Array, end: int) -> int:
+    """May write past the token's end, onto what is yet to be written."""
+    start = marks[np.uint64(token)] + 1
+    size, done = marks[np.uint64(token + 1)] - start, _STRIDE
+    store(lines, end, load(text, start))
+    while done < size:
+        store(lines, end + done, load(text, start + done))
         done += _STRIDE
-    return at + stop - start
+    return end + size  # type: ignore[no-any-return]
 
 
 @Kernel
-def _append(
-    text: Array, marks: Array, gap: int, codes: Array, joint: Array, slots: Array, used: Array
-) -> None:
-    for row in range(len(used)):
-        token = np.uint64(codes[row] + 1 if len(codes) else row)
-        end = _copy(text, marks[token] + gap, marks[token + np.uint64(1)], slots[row], used[row])
-        used[row] = _copy(joint, 0, len(joint) - _STRIDE, slots[row], end)
-
-
-@Kernel
-def _gather(slots: Array, used: Array, lines: Array) -> None:
-    end = 0
-    for row in range(len(used)):
-        end = _copy(slots[row], 0, used[row], lines, end)
+def _splice(
+    known: Array, known_marks: Array, fresh: Array, fresh_marks: Array, joints: Array, joint_marks: Array,
+    is_name: Array, tokens: Array, lines: Array,
+) -> int:  # fmt: skip
+    end, last = 0, tokens.shape[1] - 1
+    for row in range(last + 1):
+        for column in range(len(tokens)):
+            end = _copy(joints, joint_marks, column, lines, end)
+            if is_name[column]:
+                prefetch(known_marks, tokens[column, np.uint64(min(row + 16, last))])
+                prefetch(known, known_marks[np.uint64(tokens[column, np.uint64(min(row + 8, last))])])
+                end = _copy(known, known_marks, tokens[column, row], lines, end)
+            else:
+                end = _copy(fresh, fresh_marks, tokens[column, row], lines, end)
+        end = _copy(joints, joint_marks, len(tokens), lines, end)
+    return end

@@ -33,6 +33,8 @@ class Cells(NamedTuple):
 class Route(ABC):
     """`queries` and `references` are the rows; `i` and `j` are arrays of positions in them."""
 
+    height = 256  # the number of queries that suits one tile
+
     def __init__(self, rows: Prepared, sums: list[Sum]) -> None:
         self.rows, self.sums = rows, sums
         self.queries: Any = rows.queries

@@ -11,7 +11,7 @@ from simcli.dataset import Array
 from simcli.engine.routes.base import Route, Totals
 from simcli.engine.storage import pieces
 from simcli.engine.sums import Cell, Sum
-from simcli.jit import Kernel
+from simcli.jit import Kernel, aligned
 from simcli.jit.lanes import prefetch
 
 PANEL_ROWS, PANEL_COLUMNS = 256, 64  # a transposed panel of reference rows stays in the level-2 cache
@@ -68,7 +68,7 @@ def compiled_tile(adder: Adder, x: Array, y: Array, parameters: Array, weights: 
     if count % 4:
         x = np.concatenate([x, np.zeros((-count % 4, x.shape[1]), x.dtype)])
     out = np.empty((len(x), len(y)), float if x.dtype == float else np.int64)
-    _tile_kernel(adder)(x, y, parameters, weights, np.empty((PANEL_COLUMNS, PANEL_ROWS + 8), x.dtype), out)
+    _tile_kernel(adder)(x, y, parameters, weights, aligned((PANEL_COLUMNS, PANEL_ROWS + 8), x.dtype), out)
     return out[:count]
 
 

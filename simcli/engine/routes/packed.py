@@ -6,13 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from simcli.dataset import Array, Bits
+from simcli.dataset import Array, Bits, Sparse, starts_of
 from simcli.engine.prepare import Prepared
 from simcli.engine.routes.base import Route, Totals
 from simcli.engine.routes.dense import broadcast_tile, compiled_tile
-from simcli.engine.storage import to_sparse
 from simcli.engine.sums import Sum
-from simcli.jit import Kernel
+from simcli.jit import Kernel, aligned
 from simcli.jit.lanes import LANES, add_bytes, load, lowest_bit, popcount, spread, store
 
 _PANEL = 8 * LANES  # reference rows
@@ -24,18 +23,19 @@ class PackedRoute(Route):
         self.ones = [
             popcount(side.words).sum(axis=1, dtype=float) for side in (self.queries, self.references)
         ]
-        few = self.ones[0].max() < 256 and self.ones[0].mean() < self.width / 8
-        self.columns: Any = (
-            to_sparse(self.queries, gaps=False)
-            if few and rows.compiled and len(self.ones[0]) >= 512
-            else None
-        )
+        # Most fingerprints have few ones: so few that a byte can count them, and adding up a query's columns
+        # beats going through its words.
+        few = self.ones[0].max() < 256 and max(ones.mean() for ones in self.ones) < self.width / 8
+        self.listed: list[Sparse] = []
+        if few and rows.compiled and len(self.ones[0]) >= 512:
+            sides = [self.queries] if rows.itself else [self.queries, self.references]
+            self.listed, self.height = [_listed(*each) for each in zip(sides, self.ones)], 1024
 
     def tile(self, i: Array, start: int, stop: int) -> Totals:
-        if self.columns is None:
-            both = in_common(self.queries[i], self.references[start:stop], self.rows.compiled)
-        else:
+        if self.listed:
             both = self._by_columns(i, start, stop)
+        else:
+            both = in_common(self.queries[i], self.references[start:stop], self.rows.compiled)
         x, y = self.ones[0][i, None], self.ones[1][start:stop]
         times = {
             (1, 1): lambda: both,
@@ -46,12 +46,9 @@ class PackedRoute(Route):
         return Totals([_from_counts(total, times, both.shape) for total in self.sums])
 
     def _by_columns(self, i: Array, start: int, stop: int) -> Array:
-        """For rows with few ones, such as most fingerprints."""
         both = np.empty((len(i), -(-(stop - start) // _PANEL) * _PANEL), np.uint8)
-        panel = np.zeros((self.width, _PANEL), np.uint8)
-        _add_columns(
-            self.columns.starts, self.columns.columns, i, self.references.words[start:stop], panel, both
-        )
+        x, y, panel = self.listed[0], self.listed[-1], aligned((self.width, _PANEL), np.uint8)
+        _add_columns(x.starts, x.columns, i, y.starts[start : stop + 1], y.columns, panel, both)
         return both[:, : stop - start]
 
     def own(self, total: Sum) -> Array:
@@ -66,19 +63,39 @@ def in_common(x: Bits, y: Bits, compiled: bool) -> Array:
     return loop((_common_bits, False, False), x.words, y.words, unused, unused)
 
 
+def _listed(bits: Bits, ones: Array) -> Sparse:
+    columns = np.empty(int(ones.sum()), np.int32)
+    _list_ones(bits.words, columns)
+    return Sparse(starts_of(ones.astype(np.int64)), columns, np.empty(0), bits.width, gaps=False)
+
+
+@Kernel
+def _list_ones(words: Array, columns: Array) -> None:
+    count = 0
+    for row in range(len(words)):
+        for at in range(words.shape[1]):
+            word = np.int64(words[row, at])
+            while word:
+                columns[count] = 64 * at + lowest_bit(word)
+                word, count = word & (word - 1), count + 1
+
+
 @Kernel
 def _add_columns(
-    starts: Array, columns: Array, queries: Array, words: Array, panel: Array, both: Array
+    starts: Array,
+    columns: Array,
+    queries: Array,
+    y_starts: Array,
+    y_columns: Array,
+    panel: Array,
+    both: Array,
 ) -> None:
-    """Spread some reference rows out, a byte for each bit, and add up the columns that a query has."""
-    for left in range(0, len(words), _PANEL):
+    """Spread some reference rows out, a byte for each bit; add up each query's columns; and wipe them."""
+    for left in range(0, len(y_starts) - 1, _PANEL):
         for mark in (1, 0):
-            for j in range(min(_PANEL, len(words) - left)):
-                for at in range(words.shape[1]):
-                    word = np.int64(words[left + j, at])
-                    while word:
-                        panel[np.uint64(64 * at + lowest_bit(word)), j] = mark
-                        word &= word - 1
+            for j in range(min(_PANEL, len(y_starts) - 1 - left)):
+                for at in range(y_starts[left + j], y_starts[left + j + 1]):
+                    panel[np.uint64(y_columns[np.uint64(at)]), j] = mark
             for i in range(len(queries) * mark):
                 low = high = spread(0)
                 for at in range(starts[queries[i]], starts[queries[i] + 1]):

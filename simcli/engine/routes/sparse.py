@@ -18,9 +18,9 @@ from simcli.engine.routes import sparse_loops
 from simcli.engine.routes.base import Cells, Route, Totals
 from simcli.engine.storage import find_cell, pieces, ragged_pieces
 from simcli.engine.sums import Sum, sums_of
-from simcli.metrics.terms import count
+from simcli.metrics.terms import count, product
 
-_BATCH = 2**16  # pairs finished at a time
+_BATCH = 2**17  # pairs finished at a time
 _CANCELLED = 2**-6  # a sum this much smaller than its parts has lost too many bits
 
 
@@ -99,7 +99,7 @@ class SparseRoute(Route):
             (s.cell(self.weighted), s.largest, a is not None) for s, a in zip(self.sums, self.apart)
         )
         kernel = sparse_loops.accumulator(terms)
-        most = starts_of(np.minimum(self.work[i], stop - start).astype(np.int64))
+        most = starts_of(np.minimum(self.work[i], stop - (i if half else start)).astype(np.int64))
         running, seen = np.zeros((stop, len(terms) + 1)), np.empty(stop + 1, np.int64)
         first = 0
         while first < len(i):
@@ -132,6 +132,8 @@ class SparseRoute(Route):
 
     def _apart(self, total: Sum) -> _Apart | None:
         """None for a term that is 0 unless both rows have the cell."""
+        if total.term is product and self.rows.background is None:
+            return None
         (base, query), (_, reference) = self._alone(total, 0), self._alone(total, 1)
         plain = self.rows.background is None and not (base or query.any() or reference.any())
         return None if plain else _Apart(base, query, reference)
@@ -142,11 +144,13 @@ class SparseRoute(Route):
         empty = cell(self.background, self.background, self.parameters, self.weights) + np.zeros(self.width)
         terms = np.empty(len(rows.cells))
         uniform = not self.weighted and self.rows.background is None and self.rows.parameters is None
+        shifts = empty.any()
         for piece in pieces(len(terms), 1):
             at = 0 if uniform else rows.columns[piece]
             pair = rows.cells[piece], self.background[at]
             terms[piece] = cell(*(pair[::-1] if side else pair), self.parameters[at], self.weights[at])
-            terms[piece] -= 0 if total.largest else empty[at]
+            if not total.largest and shifts:
+                terms[piece] -= empty[at]
         return float(total.along_rows(empty[None])[0]), _row_totals(rows, terms, total.largest)
 
 

@@ -119,10 +119,10 @@ def accumulator(terms: tuple[SparseTerm, ...]) -> Kernel:
                 p, w, b = parameters[c], weights[c], background[c]
                 begin, end = index[c], index[c + 1]
                 if half:  # the later rows follow this one's own place in the column
-                    begin, soon = places[at] + 1, places[min(at + 4, len(places) - 1)]
-                    for line in range(3):
-                        prefetch(members, soon + 32 * line)
-                        prefetch(their_cells, soon + 16 * line)
+                    begin, soon = places[at] + 1, min(at + 4, len(places) - 1)
+                    for ahead in range(places[soon], min(places[soon] + 512, index[columns[soon] + 1]), 16):
+                        prefetch(members, ahead)
+                        prefetch(their_cells, ahead)
                 elif start:
                     begin = _first_from(members, begin, end, start)
                 if stop < total:

@@ -33,7 +33,7 @@ def exhaustive(goal: Goal, rows: Array, workers: Workers) -> Iterator[Found]:
     if _touching_suffices(goal) or _zeros_follow(goal):
         feed, parts = _feed_touching, _bands(rows, np.full(len(rows), goal.k), room, goal)
     else:
-        size = min(bands.TILE_ROWS, room // goal.k, max(4, -(-len(rows) // (4 * workers.jobs)) * 4))
+        size = min(scorer.route.height, room // goal.k, max(4, -(-len(rows) // (4 * workers.jobs)) * 4))
         feed, parts = _feed_tiles, bands.split(rows, size)
     sweep = Sweep(
         partial(feed, goal), partial(lists_from, goal), goal.k, goal.limit, goal.decimals, scorer.rows.shared

@@ -21,7 +21,7 @@ from simcli.engine.search.screened import Candidates, Judged
 from simcli.engine.search.sweep import Sweep
 from simcli.engine.storage import pieces
 from simcli.engine.workers import Workers, checkpoint
-from simcli.jit import Kernel, lanes
+from simcli.jit import Kernel, aligned, lanes
 from simcli.jit.lanes import LANES, add_halves, load, lowest_bit, spread, square_distance, store, within
 
 # By norm. A near neighbour within the first fits a 16-bit sum; twice the second, squared, fits 31 bits.
@@ -52,11 +52,9 @@ class Rounded:
         if self.itself:
             self.position[self.kept] = np.arange(len(self.kept))
         words = self.references.words
-        self.blocks = (
-            words.reshape(-1, LANES, words.shape[1])
-            .transpose(0, 2, 1)
-            .copy()
-            .reshape(len(words) // LANES, -1)
+        self.blocks = aligned((len(words) // LANES, words.shape[1] * LANES), np.int32)
+        self.blocks.reshape(-1, words.shape[1], LANES)[:] = words.reshape(-1, LANES, words.shape[1]).swapaxes(
+            1, 2
         )
 
     def run(

@@ -23,7 +23,7 @@ class NeighborsView(View[Neighbors]):
 
     def table(self) -> Table:
         header = ["query", "rank", "neighbor", "metric", "score", *["overlap"] * self.result.gaps]
-        return Table(header, self._batches())
+        return Table(header, self._batches(), 3 * self.result.asked)
 
     def _batches(self) -> Iterator[list[Column]]:
         result = self.result
