@@ -108,7 +108,8 @@ def prepare(
     scaling = SCALINGS.get(recipe.scale) if takes_scaling(metric) else None
     _refuse_meaningless(metric, recipe, rule, bench)
 
-    small = layout.is_small(asked or bench.sides[-1].shape[0], *references.values.shape, runs)
+    rows = references.values.shape[0]
+    small = layout.is_small(asked or bench.sides[-1].shape[0], rows, len(references.columns), runs)
     reshaped = bool(scaling or metric.columnwise or metric.embed or rule == "mean")
     packable = not (reshaped or weights is not None or rule == "shared" or recipe.transform == "log1p")
     packable = packable and (metric.rowwise is None or metric.raw_bits)
@@ -166,7 +167,7 @@ def prepare(
             filled = bench.stored_cells()
         bench.make_dense()
     if metric.embed:
-        classes = references.label and references.label.codes
+        classes = references.label.codes if references.label else None
         bench.embed(metric.embed(Reference(bench.dense_sides[0], bench.columns, classes, note)))
     if step and not bench.shifted:
         bench.change_rows(step)

@@ -152,7 +152,7 @@ class Workbench:
         ]
         source, level = np.repeat(np.arange(len(levels)), [len(each) for each in levels]), np.hstack(levels)
         self._afford(len(source), "Use -m gower, or --ignore the columns with many categories.")
-        self.columns, self.categories = [self.columns[column] for column in source], {}
+        self.columns, self.categories = [self.columns[column] for column in source.tolist()], {}
         self.embed(lambda rows: rows.take(source, axis=1))
         self.change(lambda cells, _: np.where((level == level) & (cells == cells), cells == level, cells))
         return None if weights is None else weights[source]
@@ -178,9 +178,8 @@ class Workbench:
     def all_have(self, columns: Array) -> Array:
         """Whether every sparse row stores each of these columns."""
         sides = (v for v in self.sides if isinstance(v, Sparse))
-        return np.all(
-            [np.bincount(v.columns, minlength=v.width)[columns] == v.shape[0] for v in sides], axis=0
-        )
+        full = [np.bincount(v.columns, minlength=v.width)[columns] == v.shape[0] for v in sides]
+        return np.asarray(np.all(full, axis=0))
 
     def embed(self, function: Callable[[Array], Array]) -> None:
         self.sides = [np.ascontiguousarray(function(values)) for values in self.dense_sides]
