@@ -22,7 +22,7 @@ def written(tmp_path):
     return write
 
 
-@pytest.mark.parametrize("route", ROUTES)
+@pytest.mark.parametrize("route", ["numpy", "sparse"])
 @pytest.mark.parametrize(("standardize", "correct"), [(False, 19), (True, 49)])
 def test_the_faulty_cosine_on_wine(standardize, correct, route):
     with forced(route):

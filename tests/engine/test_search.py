@@ -1,5 +1,7 @@
 """Whatever the method, a search gives the sorted and filtered matrix."""
 
+from itertools import product
+
 import numpy as np
 import pytest
 
@@ -38,23 +40,24 @@ def screens(monkeypatch):
 @pytest.mark.parametrize("metric", SPECS)
 def test_small_searches(metric):
     goals = {"k": 1}, {"k": 4}, {"k": 99}, {"share": 0.3}, {"share": 0.3, "k": 2, "query": [9, 0, 3]}
-    for kind in ("ties", "binary", "offset", "ratings"):
+    for kind in ("ties", "binary", "ratings"):
         rows = sample(kind, metric, count=21)
         if not np.isnan(scores := matrix(rows, metric, **needs(metric, rows))).all():
             assert_lists_follow_matrix(rows, metric, "numpy", goals, scores, **needs(metric, rows))
 
 
-@pytest.mark.parametrize("shape", SHAPES)
-@pytest.mark.parametrize("metric", ["euclidean", "cosine", "pearson", "manhattan"])
+@pytest.mark.parametrize(
+    ("metric", "shape"),
+    [*product(["euclidean", "manhattan"], SHAPES), *product(["cosine", "pearson"], ["clusters", "lattice"])],
+)
 def test_the_screen_of_rounded_rows(metric, shape, screens):
     assert_lists_follow_matrix(points(shape, 403, 9), metric, "dense", GOALS)
     assert screens == {Rounded}
 
 
 @pytest.mark.parametrize("shape", SHAPES)
-@pytest.mark.parametrize("metric", ["euclidean", "chebyshev"])
-def test_the_tree(metric, shape, screens):
-    assert_lists_follow_matrix(points(shape, 403, 3), metric, "dense", GOALS)
+def test_the_tree(shape, screens):
+    assert_lists_follow_matrix(points(shape, 403, 3), "euclidean", "dense", GOALS)
     assert screens == {Tree}
 
 

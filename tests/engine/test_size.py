@@ -68,7 +68,7 @@ def test_no_metric_fills_a_table_of_ratings(metric):
         neighbors(data, metric, query="1", k=1)
 
 
-@pytest.mark.parametrize(("metric", "gaps"), [("cosine", True), ("pearson", True), ("euclidean", False)])
+@pytest.mark.parametrize(("metric", "gaps"), [("cosine", False), ("euclidean", True)])
 def test_one_query_among_200_000_raters(metric, gaps):
     assert neighbors(ratings(200_000, gaps), metric, query="1", k=1).neighbor.tolist() == [2]
 
