@@ -20,7 +20,12 @@ HERE = Path(__file__).resolve().parent
 ENOUGH = 12  # seconds of each program's runs, after which it is not repeated
 MOST_RUNS = 9
 # Reports its child's peak memory. Launched from here, the child would count this process's too.
-MEASURE = "import os,sys; _,s,u=os.wait4(os.posix_spawn(sys.argv[1],sys.argv[1:],os.environ),0); print(u.ru_maxrss); sys.exit(s>0)"
+MEASURE = """
+import os, sys
+_, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)
+print(usage.ru_maxrss)
+sys.exit(status > 0)
+"""
 
 
 def timed(command, output, environment):
@@ -38,7 +43,7 @@ def first_run(command, environment):
 
 
 def agree(ours, theirs):
-    """To the precision of float32 peers. Tied neighbours may differ, so lists are compared by their scores."""
+    """To the precision of float32 peers. Tied neighbours may differ, so lists compare by score."""
     a, b = (pl.read_csv(path, n_rows=200 if _is_matrix(path) else None) for path in (ours, theirs))
     if "neighbor" in b.columns:
         both = a.join(b, on=["query", "rank"])
@@ -109,9 +114,8 @@ if __name__ == "__main__":
     groups, jobs = {"headline": HEADLINE, "wide": WIDE}, HEADLINE | WIDE
     names = [name for word in sys.argv[1:] or ["headline"] for name in groups.get(word, [word])]
     print(f"BLAS kernels: {blas_kernels()}\n")
-    print(
-        "| Job | simcli (s) | Peers (s) | Ratio | Target | First run (s) | Peak (MB) |\n|---|--:|---|--:|--:|--:|--:|"
-    )
+    print("| Job | simcli (s) | Peers (s) | Ratio | Target | First run (s) | Peak (MB) |")
+    print("|---|--:|---|--:|--:|--:|--:|")
     agreed = True
     for name in names:
         with tempfile.TemporaryDirectory() as scratch:

@@ -72,7 +72,7 @@ class _Kept(dict[str, Any]):
     def __deepcopy__(self, memo: Any) -> _Kept:
         return self
 
-    __eq__ = object.__eq__  # type: ignore[assignment]
+    __eq__ = object.__eq__
 
 
 def _classification(result: Classification) -> DataFrame:

@@ -63,7 +63,7 @@ def test_slips_are_named():
         simcli.pairwise(ROWS, standardise=True)
     with pytest.raises(simcli.SimcliError, match="Did you mean 'euclidean'"):
         simcli.pairwise(ROWS, "euclidian")
-    with pytest.raises(simcli.SimcliError, match="'x' is a column.*\n.*--transpose"):
+    with pytest.raises(simcli.SimcliError, match=r"'x' is a column.*\n.*--transpose"):
         simcli.neighbors(FRAME, query="x")
 
 

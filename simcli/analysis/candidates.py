@@ -1,4 +1,4 @@
-"""What `compare` tries on a labelled table. It goes by the metrics' declared properties, not by their names."""
+"""What `compare` tries on a labelled table. It goes by the metrics' properties, not by their names."""
 
 from __future__ import annotations
 

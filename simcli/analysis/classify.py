@@ -27,8 +27,8 @@ def classify(
     require_training_rows(data, split, max(ks))
     if graded and len(label.classes) > MOST_CLASSES:
         raise SimcliError(
-            f"{data.source}: {label.name} has {len(label.classes):,} classes, and at most {MOST_CLASSES:,} can be"
-            " graded. Name the column of classes with --label."
+            f"{data.source}: {label.name} has {len(label.classes):,} classes, and at most"
+            f" {MOST_CLASSES:,} can be graded. Name the column of classes with --label."
         )
     rows = np.hstack(split.tests)
     in_file_order = rows.argsort()
@@ -40,9 +40,7 @@ def classify(
     for trial, found in zip(trials, nearest(trials, data, split, max(ks), workers, note)):
         neighbor, score = (array[in_file_order] for array in found)
         if lonely := int((neighbor[:, 0] < 0).sum()):
-            note(
-                f"{trial.metric.name}: no prediction for {plural(lonely, 'row')}, whose scores are all undefined."
-            )
+            note(f"{trial.metric.name}: no prediction for {plural(lonely, 'row')} with no defined score.")
         classes = np.where(neighbor >= 0, label.codes[neighbor], -1)
         for k, predicted in zip(ks, vote(classes, score, trial.metric, rule, ks)):
             grades = _grades(actual, predicted, label.classes) if graded else None
@@ -79,7 +77,9 @@ def _grades(actual: Array, predicted: Array, names: Sequence[str]) -> Grades:
         correct,
         total,
         *statistics.wilson(correct / total, total),
-        classes={names[at]: Rates(*row, int(support[at])) for at, row in zip(seen, rates.T.tolist())},  # type: ignore[call-arg]
+        classes={
+            names[at]: Rates(*row, int(support[at])) for at, row in zip(seen.tolist(), rates.T.tolist())
+        },  # type: ignore[call-arg]
         macro=Rates(*rates.mean(axis=1).tolist(), total),  # type: ignore[call-arg]
         weighted=Rates(*np.average(rates, axis=1, weights=support[seen]).tolist(), total),  # type: ignore[call-arg]
         confusion=confusion[np.ix_(seen, seen)],

@@ -19,8 +19,8 @@ from simcli.results import Comparison, Standing
 
 
 def compare(
-    trials: Sequence[Trial], data: Dataset, split: Split, ks: Sequence[int], rules: Sequence[str], measure: str,
-    seed: int, workers: Workers, note: Note,
+    trials: Sequence[Trial], data: Dataset, split: Split, ks: Sequence[int], rules: Sequence[str], 
+    measure: str, seed: int, workers: Workers, note: Note,
 ) -> Comparison:  # fmt: skip
     label, tested = data.label, split.others or data
     assert label and tested.label

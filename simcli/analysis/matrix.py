@@ -42,7 +42,7 @@ def _bands(study: Study, at: int) -> Iterator[Array]:
     scorer, undefined = study.scorer(at), 0
     bands = matrix_bands(study.asked, scorer.shape[1], study.workers, copies=3)
     for scores in study.workers.map(partial(band_scores, scorer), bands, scorer.rows.compiled):
-        undefined += np.count_nonzero(np.isnan(scores))
+        undefined += int(np.count_nonzero(np.isnan(scores)))
         yield study.shown(at, scores)
     _note_undefined(study, at, undefined)
 

@@ -41,8 +41,8 @@ def _lists(study: Study, k: int | None, threshold: float | None, at: int) -> Ite
     cut = None if threshold is None else study.unshown(at, threshold)
     rows, short, empty = study.prepared(at), 0, 0
     for found in search(rows, study.workers, k, cut, study.asked, least_overlap(study, at)):
-        short += np.count_nonzero(found.counts < full)
-        empty += np.count_nonzero(found.counts == 0)
+        short += int((found.counts < full).sum())
+        empty += int((found.counts == 0).sum())
         overlap = None if found.overlap is None else found.overlap.astype(np.int64)
         query = np.repeat(found.queries, found.counts)
         yield Lists(at, query, found.rank, found.neighbor, study.shown(at, found.score), overlap)

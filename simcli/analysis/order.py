@@ -33,7 +33,7 @@ def check_order(study: Study, k: int | None) -> OrderCheck:
 
 def allows(lower: Array, upper: Array) -> Array:
     """True also where a score is not defined."""
-    return ~np.greater(lower - upper, _ALLOWANCE * np.maximum(1, abs(upper)))
+    return np.asarray(~(lower - upper > _ALLOWANCE * np.maximum(1, abs(upper))))
 
 
 class _Tally(NamedTuple):

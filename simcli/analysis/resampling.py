@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -76,7 +76,7 @@ def judge(answers: Answers, repeats: int, preference: Array, seed: int) -> Verdi
     drawn = random.multinomial(blocks, np.full(blocks, 1 / blocks), _DRAWS).astype(float)
     inside = answers.scores(block, drawn)
 
-    def error(on_folds: Array, on_samples: Array) -> Array:
+    def error(on_folds: Array, on_samples: Array) -> Any:
         """Nadeau and Bengio's, since folds share training rows; never below that of resampling the rows."""
         overlap = 1 / folds + 1 / (folds / repeats - 1) if folds > repeats else 0
         return np.sqrt(np.maximum(on_folds.var(axis=0, ddof=folds > 1) * overlap, on_samples.var(axis=0)))

@@ -100,7 +100,7 @@ def _units(data: Dataset) -> Array:
     if not data.groups:
         return rows
     codes = data.groups.codes
-    return np.unique(np.where(codes < 0, codes.max() + 1 + rows, codes), return_inverse=True)[1]
+    return np.asarray(np.unique(np.where(codes < 0, codes.max() + 1 + rows, codes), return_inverse=True)[1])
 
 
 def _members(data: Dataset) -> list[Array]:

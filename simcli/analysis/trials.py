@@ -90,7 +90,7 @@ def _search(
 
 @np.errstate(all="ignore")
 def vote(classes: Array, score: Array, metric: Metric, rule: str, ks: Sequence[int]) -> list[Array]:
-    """For each k, the winning class of each row's first k neighbours; -1 marks a missing neighbour or winner."""
+    """For each k, the winning class among each row's first k neighbours. -1 stands for none."""
     weight = (classes >= 0) * 1.0
     if rule == "distance" and metric.similarity and not metric.bounded:
         weight = np.where(weight, np.maximum(score, 1e-300), 0.0)

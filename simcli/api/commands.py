@@ -24,11 +24,11 @@ _CARRIED = (
 def command_line(
     winner: list[str], source: Source, test: Source, metric: Metrics, given: dict[str, Any]
 ) -> str:
-    """`winner` is the subcommand and its options. Whatever shaped the data and the scores is carried along."""
+    """`winner` is the subcommand and its options. What shaped the data and the scores is carried along."""
     command, *options = winner
     at = options.index("-m") + 1
     for spec in (part for item in listed(metric) if isinstance(item, str) for part in listed(item)):
-        path, is_file, rest = spec.rpartition(".py:")
+        _, is_file, rest = spec.rpartition(".py:")
         if is_file and (rest.split(":")[0] == options[at].split(":")[0] or len(listed(metric)) == 1):
             options[at] = spec
     for name in _CARRIED:

@@ -119,9 +119,10 @@ def compare(
                 " classes need a --label."
             )
         result = compare_ratings(
-            data, test=others, metrics=metrics or None, recipe=request.one_scale(), based=bases or None,
-            predictors=predictors or None, ks=ks or None, implicit=implicit, measure=measure, test_size=test_size,
-            cv=cv, seed=seed, workers=request.workers, note=request.note,
+            data, test=others, metrics=metrics or None, recipe=request.one_scale(),
+            based=bases or None, predictors=predictors or None, ks=ks or None, implicit=implicit,
+            measure=measure, test_size=test_size, cv=cv,
+            seed=seed, workers=request.workers, note=request.note,
         )  # fmt: skip
     return replace(result, command=command_line(result.options, source, test, metric, request.given))
 

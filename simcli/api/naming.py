@@ -42,7 +42,8 @@ def named_axis(data: Dataset, names: Names) -> str:
     if not (rows or columns):
         example = next(iter(names.names), "")
         raise SimcliError(
-            f"--names has ids such as {example!r}, and {data.source} has none of them: its first is {data.ids[0]!r}."
+            f"--names has ids such as {example!r}, and {data.source} has none of them:"
+            f" its first is {data.ids[0]!r}."
         )
     if rows == columns and len(data.columns) > len(data.ids) and data.label is None:
         # Both are covered, as numbers from 1 are: the table names the axis that uses more of it.

@@ -73,8 +73,8 @@ def _study(
 ) -> Study:  # fmt: skip
     metrics, recipe, shown_as = named(metric), request.one_scale(), choice("as_", as_)
     label: read.options.LabelNeed = "wanted" if any(m.needs_label for m in metrics) else "optional"
-    files = (source, None) if against is None else (against, source)
-    references, others = request.load(*files, label)
+    first, second = (source, None) if against is None else (against, source)
+    references, others = request.load(first, second, label)
     chosen = None
     if query is not None or names is not None:
         from simcli.api import naming

@@ -42,10 +42,10 @@ def recommend(
         data, list(map(str, listed(for_, split=False))), None if of_items else lookup, "--for"
     )
     lists = recommend(
-        data, raters=raters, n=at_least(1, "-n", n), metric=next(iter(metrics), None), recipe=request.one_scale(),
-        based=choice("based", based), predictor=choice("predictor", predictor), k=at_least(1, "-k", k),
-        implicit=implicit, min_support=at_least(1, "--min-support", min_support),
-        workers=request.workers, note=request.note,
+        data, raters=raters, n=at_least(1, "-n", n), metric=next(iter(metrics), None),
+        recipe=request.one_scale(), based=choice("based", based), predictor=choice("predictor", predictor),
+        k=at_least(1, "-k", k), implicit=implicit,
+        min_support=at_least(1, "--min-support", min_support), workers=request.workers, note=request.note,
     )  # fmt: skip
     return Recommendations(
         raters=naming.renamed(data.ids, lookup) if lookup and not of_items else data.ids,

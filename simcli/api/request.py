@@ -11,7 +11,7 @@ import numpy as np
 
 from simcli import read
 from simcli.choices import CHOICES
-from simcli.dataset import Dataset, Sparse
+from simcli.dataset import Dataset
 from simcli.engine import storage
 from simcli.engine.prepare import Recipe, takes_scaling
 from simcli.engine.workers import Workers, cores
@@ -73,8 +73,11 @@ class Request:
         get = self.given.get
         self.note = _once_each(get("note", ignore))
         reading = {field.name: get(field.name, field.default) for field in fields(ReadOptions)}
-        lists = {name: list(map(str, listed(reading[name]))) for name in ("long", "columns", "ignore")}
-        self.reading = ReadOptions(**reading | lists | {"na": listed(reading["na"], split=False)})
+        lists: dict[str, Any] = {
+            name: list(map(str, listed(reading[name]))) for name in ("long", "columns", "ignore")
+        }
+        lists["na"] = listed(reading["na"], split=False)
+        self.reading = ReadOptions(**reading | lists)
         self.scales = chosen("scale", [*listed(get("scale")), *["standard"] * bool(get("standardize"))])
         self.recipe = Recipe(
             scale=next(iter(self.scales), "none"),
@@ -155,9 +158,9 @@ class Request:
         if kept.all():
             return data
         if missing == "error":
-            row = data.values[kept.argmin() : kept.argmin() + 1]
-            column = np.isnan(storage.to_dense(row) if isinstance(row, Sparse) else row).argmax()  # type: ignore[arg-type]
-            where = f"{data.source}, row {data.ids[kept.argmin()]!r}, column {data.columns[column]!r}"
+            row = int(kept.argmin())
+            column = int(np.isnan(storage.to_dense(data.values[row : row + 1])).argmax())
+            where = f"{data.source}, row {data.ids[row]!r}, column {data.columns[column]!r}"
             raise SimcliError(f"{where} is a gap. Fill it, or use --missing zero, shared, mean or drop.")
         option = "--missing drop" if missing == "drop" else f"--min-filled {least}"
         if not kept.any():

@@ -37,7 +37,7 @@ class Cluster:
             self.client = distributed.Client(address, timeout=_PATIENCE, set_as_default=False)
         except (OSError, ValueError) as error:
             raise SimcliError(
-                f"No Dask scheduler answers at {address}. Check the address, or start one with: dask scheduler"
+                f"No Dask scheduler answers at {address}. Check it, or start one with: dask scheduler"
             ) from error
         try:
             self.client.wait_for_workers(1, timeout=_PATIENCE)

@@ -31,4 +31,4 @@ def suits_sparse(values: Values, rows: int, gaps: bool, binary: bool) -> bool:
     else:
         sample = to_sparse(values[:: max(1, len(values) // 256)], gaps)
     in_common = float(((np.bincount(sample.columns) / sample.shape[0]) ** 2).sum())
-    return 1.3 * in_common + 10 * min(in_common, 1) < 2 + width * (0.004 if binary else 0.1)
+    return bool(1.3 * in_common + 10 * min(in_common, 1) < 2 + width * (0.004 if binary else 0.1))

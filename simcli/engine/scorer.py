@@ -194,5 +194,5 @@ class Scorer:
 
     def _overflow(self) -> SimcliError:
         return SimcliError(
-            f"A {self.metric.name} score is too large for a float (above 1.8e308). Use larger units, or --scale."
+            f"A {self.metric.name} score is too large for a float. Use larger units, or --scale."
         )

@@ -94,7 +94,7 @@ class SparseRoute(Route):
     def _common(
         self, i: Array, start: int, stop: int, half: bool
     ) -> Iterator[tuple[Array, Array, list[Array], Array]]:
-        """For each pair with cells in common: its place in `i`, its j, its sums over those, and their count."""
+        """For each pair with cells in common: its place in `i`, its j, their sums and their count."""
         terms = tuple(
             (s.cell(self.weighted), s.largest, a is not None) for s, a in zip(self.sums, self.apart)
         )
@@ -108,7 +108,8 @@ class SparseRoute(Route):
             where, sums = np.empty((2, room), np.int64), np.empty((len(terms) + 1, room))
             found = kernel(
                 *_arrays(self.queries), *self.index, self.parameters, self.weights, self.background,
-                i, first, last, start, stop, self.references.shape[0], half, self.work, running, seen, where, sums,
+                i, first, last, start, stop, self.references.shape[0], half, self.work,
+                running, seen, where, sums,
             )  # fmt: skip
             if found:
                 yield where[0, :found], where[1, :found], list(sums[:-1, :found]), sums[-1, :found]

@@ -102,8 +102,8 @@ def accumulator(terms: tuple[SparseTerm, ...]) -> Kernel:
     add, counter = _adding(terms, 0), len(terms)
 
     def sparse_sums(
-        starts: Array, columns: Array, cells: Array, index: Array, members: Array, their_cells: Array, places: Array,
-        parameters: Array, weights: Array, background: Array,
+        starts: Array, columns: Array, cells: Array, index: Array, members: Array, their_cells: Array,
+        places: Array, parameters: Array, weights: Array, background: Array,
         queries: Array, first: int, last: int, start: int, stop: int, total: int, half: bool, work: Array,
         running: Array, seen: Array, where: Array, sums: Array,
     ) -> int:  # fmt: skip

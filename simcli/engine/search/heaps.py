@@ -30,8 +30,8 @@ class Heaps:
         self.rules = decimals, by_overlap
 
     def offer_tile(
-        self, score: Array, overlap: Array | None, sign: float, first: int, left: int, own: Array, need: Array,
-        mirror_from: int | None = None,
+        self, score: Array, overlap: Array | None, sign: float, first: int, left: int, own: Array,
+        need: Array, mirror_from: int | None = None,
     ) -> None:  # fmt: skip
         """A tile for the heaps from `first` on, with the reference rows from `left` on.
 
@@ -99,15 +99,15 @@ def push(
 
 @Kernel
 def _offer_tile(
-    entries: Array, floors: Array, decimals: bool, by_overlap: bool, score: Array, overlap: Array, sign: float,
-    first: int, left: int, own: Array, need: Array, mirror: int,
+    entries: Array, floors: Array, decimals: bool, by_overlap: bool, score: Array, overlap: Array, 
+    sign: float, first: int, left: int, own: Array, need: Array, mirror: int,
 ) -> None:  # fmt: skip
     width = score.shape[1]
     for row in range(len(score)):
         heap = first + row
         for start in range(0, width, _RUN):
             run, size = score[row][start:], min(_RUN, width - start)
-            floor, passing = floors[heap], 0
+            floor, passing = floors[heap], np.int64(0)
             if start + size > mirror:
                 theirs = floors[left + start :]
                 for j in range(size):

@@ -53,7 +53,7 @@ class Found:
     @property
     def rank(self) -> Array:
         """From 0."""
-        return np.arange(len(self.neighbor)) - np.repeat(starts_of(self.counts)[:-1], self.counts)
+        return np.asarray(np.arange(len(self.neighbor)) - np.repeat(starts_of(self.counts)[:-1], self.counts))
 
     def only(self, kept: Array) -> Found:
         if kept.all():

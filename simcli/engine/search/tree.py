@@ -1,4 +1,4 @@
-"""A screen for few columns: a k-d tree that prunes by the metric's own term, taken to a box's nearest point."""
+"""A screen for few columns: a k-d tree that prunes by the metric's own sum to a box's nearest point."""
 
 from __future__ import annotations
 
