@@ -128,6 +128,10 @@ class Dataset:
     column_title: str | None = None
     borrowed: int = 0  # so many of the last columns are there only because some query has them
 
+    def __repr__(self) -> str:
+        label = f", label {self.label.name}" if self.label else ""
+        return f"<Dataset from {self.source}: {len(self.ids):,} rows × {len(self.columns):,} columns{label}>"
+
     def take(self, rows: Array) -> Dataset:
         """These rows, in this order."""
         return replace(

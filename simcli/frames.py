@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import wraps
+from inspect import signature
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
 import numpy as np
@@ -29,7 +30,7 @@ def _framed(
     def call(*arguments: Arguments.args, **options: Arguments.kwargs) -> DataFrame:
         return convert(operation(*arguments, **options))
 
-    call.__annotations__ = {**operation.__annotations__, "return": "pandas.DataFrame"}
+    vars(call)["__signature__"] = signature(operation).replace(return_annotation="pandas.DataFrame")
     return call
 
 

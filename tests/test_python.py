@@ -70,12 +70,38 @@ def test_slips_are_named():
 def test_names_that_fit_the_columns_stop_the_run(tmp_path):
     ratings, films = tmp_path / "ratings.csv", tmp_path / "films.csv"
     ratings.write_text("userId,movieId,rating\n1,1,4\n1,2,3\n2,1,5\n2,2,1\n")
-    films.write_text("movieId,title\n1,Up (2009)\n2,Heat (1995)\n")
+    films.write_text('movieId,title\n1,Up (2009)\n2,"Matrix, The (1999)"\n')
     with pytest.raises(simcli.SimcliError, match="--transpose"):
         simcli.neighbors(ratings, query="1", names=films)
-    assert simcli.neighbors(ratings, query="up", names=films, transpose=True)["neighbor"].tolist() == [
-        "Heat (1995)"
-    ]
+    assert simcli.neighbors(ratings, query="the matrix", names=films, transpose=True)[
+        "neighbor"
+    ].tolist() == ["Up (2009)"]
+
+
+def test_a_frame_keeps_its_own_numbers():
+    frame = FRAME.reset_index(drop=True)
+    assert simcli.pairwise(frame, "cosine").index.tolist() == ["0", "1", "2", "3"]
+    assert simcli.neighbors(frame[2:], "euclidean", against=frame, k=1)["neighbor"].tolist() == ["2", "3"]
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: simcli.classify(simcli.load(FRAME)), "loaded without a label"),
+        (lambda: simcli.classify(simcli.load(FRAME), test=FRAME), "loaded without a label"),
+        (lambda: simcli.pairwise(simcli.load(FRAME), transpose=True), "loaded already"),
+        (lambda: simcli.classify(ROWS, label=np.arange(4)), "names a column"),
+        (lambda: simcli.pairwise(ROWS, lambda x, y: 1), "not a function"),
+        (
+            lambda: simcli.pairwise(ROWS, simcli.Metric(kind="distance", sums=[lambda x, y: max(x, y)])),
+            "np.maximum",
+        ),
+        (lambda: simcli.pairwise(ROWS, "jaccard", sets="filled"), "every cell"),
+    ],
+)
+def test_habits_from_other_libraries_get_a_hint(call, message):
+    with pytest.raises(simcli.SimcliError, match=message):
+        call()
 
 
 def test_the_import_loads_nothing_heavy():

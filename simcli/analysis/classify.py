@@ -78,10 +78,11 @@ def _grades(actual: Array, predicted: Array, names: Sequence[str]) -> Grades:
         total,
         *statistics.wilson(correct / total, total),
         classes={
-            names[at]: Rates(*row, int(support[at])) for at, row in zip(seen.tolist(), rates.T.tolist())
-        },  # type: ignore[call-arg]
-        macro=Rates(*rates.mean(axis=1).tolist(), total),  # type: ignore[call-arg]
-        weighted=Rates(*np.average(rates, axis=1, weights=support[seen]).tolist(), total),  # type: ignore[call-arg]
+            names[at]: Rates._make([*row, int(support[at])])
+            for at, row in zip(seen.tolist(), rates.T.tolist())
+        },
+        macro=Rates._make([*rates.mean(axis=1).tolist(), total]),
+        weighted=Rates._make([*np.average(rates, axis=1, weights=support[seen]).tolist(), total]),
         confusion=confusion[np.ix_(seen, seen)],
     )
 

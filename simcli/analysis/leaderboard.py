@@ -19,7 +19,7 @@ from simcli.results import Comparison, Standing
 
 
 def compare(
-    trials: Sequence[Trial], data: Dataset, split: Split, ks: Sequence[int], rules: Sequence[str], 
+    trials: Sequence[Trial], data: Dataset, split: Split, ks: Sequence[int], rules: Sequence[str],
     measure: str, seed: int, workers: Workers, note: Note,
 ) -> Comparison:  # fmt: skip
     label, tested = data.label, split.others or data

@@ -10,7 +10,7 @@ import numpy as np
 
 from simcli.analysis.study import Study
 from simcli.dataset import Array
-from simcli.engine.bands import band_scores, matrix_bands
+from simcli.engine.bands import band_scores, matrix, matrix_bands
 from simcli.engine.scorer import Scorer
 from simcli.errors import plural
 from simcli.results import Matrices, Pairs
@@ -40,8 +40,7 @@ def matrices(study: Study) -> Matrices:
 
 def _bands(study: Study, at: int) -> Iterator[Array]:
     scorer, undefined = study.scorer(at), 0
-    bands = matrix_bands(study.asked, scorer.shape[1], study.workers, copies=3)
-    for scores in study.workers.map(partial(band_scores, scorer), bands, scorer.rows.compiled):
+    for scores in matrix(scorer, study.asked, study.workers):
         undefined += int(np.count_nonzero(np.isnan(scores)))
         yield study.shown(at, scores)
     _note_undefined(study, at, undefined)

@@ -117,7 +117,7 @@ def _apportioned(sizes: Array, seats: int, random: np.random.RandomState) -> Arr
         if (left := seats - given.sum()) > 0:
             equal = np.flatnonzero(remainders == remainder)
             given[random.choice(equal, min(len(equal), left), replace=False)] += 1
-    return given
+    return np.asarray(given)
 
 
 def _stratified(data: Dataset, count: int, random: np.random.RandomState) -> Array:

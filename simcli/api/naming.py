@@ -92,7 +92,7 @@ def _lookup(ids: Sequence[str], wanted: set[str]) -> dict[str, list[int]]:
 
 
 def _by_name(shown: Sequence[str], text: str, option: str) -> list[int]:
-    """The name itself, or else the one name that differs only in case or by a bracket, such as a year."""
+    """The name itself, or else the one name that differs only in case, word order or a bracketed year."""
     wanted = _loose(text)
     near = [
         row
@@ -102,11 +102,22 @@ def _by_name(shown: Sequence[str], text: str, option: str) -> list[int]:
     exact = [row for row in near if shown[row] == text] or [
         row for row in near if _loose(shown[row]) == wanted
     ]
+    if not near:  # "The Matrix" for "Matrix, The (1999)"
+        words = _words(wanted)
+        near = [
+            row
+            for row, name in enumerate(shown)
+            if " " in name and _words(_loose(name).split(" (")[0]) == words
+        ]
     if not exact and len(near) > 1:
         raise SimcliError(
             f"{option}: {text!r} could be {' or '.join(repr(shown[row]) for row in near[:4])}. Say which."
         )
     return exact or near
+
+
+def _words(name: str) -> list[str]:
+    return sorted(re.findall(r"\w+", name))
 
 
 def _loose(name: str) -> str:

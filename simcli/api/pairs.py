@@ -8,6 +8,7 @@ from typing import Unpack
 from simcli import read
 from simcli.analysis.study import Study
 from simcli.api.request import Metrics, Options, Request, Source, at_least, choice, listed, named
+from simcli.dataset import Bits
 from simcli.errors import SimcliError
 from simcli.results import Matrices, Neighbors, OrderCheck
 
@@ -89,5 +90,7 @@ def _study(
             naming.with_names(references, lookup),
             others and naming.with_names(others, lookup),
         )
+    if not metrics and default == "cosine" and isinstance(references.values, Bits):
+        request.note("The metric is cosine. Fingerprints are usually compared with -m tanimoto.")
     metrics = request.metrics(metrics, default, references, others)
     return Study(metrics, recipe, references, others, chosen, shown_as, request.workers, request.note)

@@ -77,6 +77,13 @@ class Request:
             name: list(map(str, listed(reading[name]))) for name in ("long", "columns", "ignore")
         }
         lists["na"] = listed(reading["na"], split=False)
+        for name in ("id", "label", "group"):
+            if np.ndim(reading[name]):
+                raise SimcliError(
+                    f"{name} names a column. Put the values in one: DataFrame(X).assign({name}=…)."
+                )
+            lists[name] = reading[name] if reading[name] is None else str(reading[name])
+        lists = {name: tuple(value) if isinstance(value, list) else value for name, value in lists.items()}
         self.reading = ReadOptions(**reading | lists)
         self.scales = chosen("scale", [*listed(get("scale")), *["standard"] * bool(get("standardize"))])
         self.recipe = Recipe(
@@ -137,6 +144,8 @@ class Request:
         if not sides:
             return
         gaps = sum(side.shape[0] * side.shape[1] - int(storage.filled_counts(side).sum()) for side in sides)
+        share = gaps / sum(side.shape[0] * side.shape[1] for side in sides)
+        amount = f"{min(share, 0.999):.1%} of the cells are gaps" if share > 0.5 else plural(gaps, "gap")
         users: dict[str, list[str]] = {}
         for metric in metrics:
             users.setdefault(self.recipe.gap_rule(metric, data), []).append(metric.name)
@@ -149,7 +158,7 @@ class Request:
             f"{means[rule]} for {', '.join(names[:4])}{', …' * (len(names) > 4)}"
             for rule, names in users.items()
         ]
-        self.note(f"{plural(gaps, 'gap')}: {'; '.join(rules)} (--missing {', '.join(users)}).")
+        self.note(f"{amount}: {'; '.join(rules)} (--missing {', '.join(users)}).")
 
     def _complete_enough(self, data: Dataset) -> Dataset:
         width, missing = len(data.columns), self.recipe.missing

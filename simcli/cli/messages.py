@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import io
 import os
-import shutil
 import sys
 import time
 from contextlib import suppress
@@ -23,6 +22,13 @@ def error(message: str) -> None:
     _write(f"Error: {message}", "31")
 
 
+def _columns() -> int:
+    try:
+        return os.get_terminal_size(sys.stderr.fileno()).columns or 80
+    except OSError:
+        return 80
+
+
 def _is_terminal() -> bool:
     return sys.stderr is not None and sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
 
@@ -30,7 +36,13 @@ def _is_terminal() -> bool:
 def _write(message: str, style: str) -> None:
     if sys.stderr is None:
         return
-    text = "\n".join(visible(line, sys.stderr.encoding) for line in message.split("\n"))
+    lines = [visible(line, sys.stderr.encoding) for line in message.split("\n")]
+    if _is_terminal() and "simcli " not in message:  # a command stays on one line, so that it can be copied
+        import textwrap
+
+        width = _columns()
+        lines = [textwrap.fill(line, width, break_long_words=False, break_on_hyphens=False) for line in lines]
+    text = "\n".join(lines)
     if _is_terminal() and not os.environ.get("NO_COLOR"):
         text = f"\x1b[{style}m{text}\x1b[0m"
     progress.clear()
@@ -49,7 +61,7 @@ class _Progress:
         if share >= 1:
             self.clear()
         elif time.monotonic() >= self.due and _is_terminal():
-            width = max(4, min(40, shutil.get_terminal_size().columns - 8))
+            width = max(4, min(40, _columns() - 8))
             bar = visible(("━" * int(share * width)).ljust(width, "·"), sys.stderr.encoding)
             print(f"{_ERASE}{bar} {share:4.0%}", end="", file=sys.stderr, flush=True)
             self.due, self.drawn = time.monotonic() + 0.1, True

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
@@ -46,3 +47,23 @@ def band_scores(scorer: Scorer, band: Array, start: int = 0) -> Array:
     for top, left, (tile, _) in tiles(scorer, band, start):
         scores[top : top + len(tile), left - start : left - start + tile.shape[1]] = tile
     return scores
+
+
+def matrix(scorer: Scorer, rows: Array, workers: Workers) -> Iterator[Array]:
+    """The scores of these queries, band by band."""
+    count, metric = scorer.shape[1], scorer.metric
+    bands = matrix_bands(rows, count, workers, copies=3)
+    dear = scorer.rows.shared or metric.costly or metric.fragile or scorer.route.width >= 128
+    if not (dear and len(bands) > 1 and scorer.mirrors(rows) and 8 * count**2 <= workers.memory // 2):
+        yield from workers.map(partial(band_scores, scorer), bands, scorer.rows.compiled)
+        return
+    # Remembering the half above the diagonal is cheaper than scoring the other half.
+    bands, above = matrix_bands(rows, count, workers, copies=6), list[Array]()
+    for right in workers.map(partial(_from_diagonal, scorer), bands, scorer.rows.compiled):
+        width = right.shape[1]
+        yield np.hstack([*(part[:, -width:][:, : len(right)].T for part in above), right])
+        above.append(right)
+
+
+def _from_diagonal(scorer: Scorer, band: Array) -> Array:
+    return band_scores(scorer, band, int(band[0]))

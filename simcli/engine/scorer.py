@@ -36,6 +36,8 @@ class Scorer:
     @np.errstate(all="ignore")
     def __init__(self, rows: Prepared, least: int = 0) -> None:
         self.rows, self.metric = rows, rows.metric
+        # Once a block this large is freed, glibc reuses smaller ones instead of faulting in each tile afresh.
+        np.empty(2**24 * rows.compiled, np.uint8)
         self.shape = rows.queries.shape[0], rows.references.shape[0]
         self.least = max(least, 1) if rows.shared else least
         self.scaled_up = rows.shared and self.metric.grows
@@ -62,6 +64,12 @@ class Scorer:
     def sparse(self) -> bool:
         return isinstance(self.rows.references, Sparse)
 
+    def mirrors(self, queries: Array) -> bool:
+        """Whether these queries' scores make a symmetric matrix."""
+        return (
+            self.rows.itself and self.metric.symmetric and np.array_equal(queries, np.arange(self.shape[1]))
+        )
+
     @np.errstate(all="ignore")
     def tile(self, i: Array, start: int, stop: int) -> Scores:
         totals = self.route.tile(i, start, stop)
@@ -85,10 +93,10 @@ class Scorer:
             )
         return self.finish(totals, i, j)
 
-    def touching(self, i: Array, half: bool) -> Iterator[tuple[Array, Array, Scores]]:
+    def touching(self, i: Array, half: bool, batch: int = 2**15) -> Iterator[tuple[Array, Array, Scores]]:
         """For sparse rows: batches of the pairs that have a stored cell in common."""
         route: Any = self.route
-        for queries, references, totals in route.touching(i, 0, self.shape[1], half):
+        for queries, references, totals in route.touching(i, 0, self.shape[1], half, batch):
             yield queries, references, self.finish(totals, queries, references)
 
     @np.errstate(all="ignore")
@@ -115,7 +123,8 @@ class Scorer:
             self._clip(score)
 
         for chosen, rescale in ((again, False), (wild, True)):
-            if chosen is not None and (at := np.nonzero(chosen & (counted >= self.least)))[0].size:
+            if chosen is not None and chosen.any():
+                at = np.unravel_index(np.flatnonzero(chosen & (counted >= self.least)), shape)
                 pairs = np.broadcast_to(i, shape)[at], np.broadcast_to(j, shape)[at]
                 score[at] = self._from_cells(*pairs, None if overlap is None else overlap[at], rescale)
 

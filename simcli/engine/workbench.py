@@ -10,7 +10,15 @@ import numpy as np
 
 from simcli.dataset import Array, Bits, Dataset, Sparse, Values
 from simcli.engine import layout
-from simcli.engine.storage import find_cell, pieces, ragged_pieces, to_bits, to_dense, with_columns_stored
+from simcli.engine.storage import (
+    find_cell,
+    has_gaps,
+    pieces,
+    ragged_pieces,
+    to_bits,
+    to_dense,
+    with_columns_stored,
+)
 from simcli.errors import SimcliError
 from simcli.metrics.columns import Affine, Columns, DenseColumns, SparseColumns
 
@@ -119,7 +127,7 @@ class Workbench:
 
     def mark_filled(self) -> None:
         """Every filled number becomes 1. A table without gaps would be all ones."""
-        if self._absent is not None or isinstance(self.sides[0], Bits):
+        if not any(has_gaps(data.values) for data in self.datasets):
             raise SimcliError(
                 f"--sets filled: every cell of {self.datasets[0].source} is filled. Leave it out."
             )

@@ -29,8 +29,8 @@ _ENTRIES = {name: entry for entry, metric in _BUILT for name in (metric.name, *m
 def resolve(wanted: str | Metric | Iterable[str | Metric]) -> list[Metric]:
     """The metrics for specs such as `cosine,minkowski:p=3` or `mine.py:name`, each once."""
     found: list[Metric] = []
-    for item in [wanted] if isinstance(wanted, str | Metric) else wanted:
-        found += [item] if isinstance(item, Metric) else [_one(spec.strip()) for spec in item.split(",")]
+    for item in wanted if isinstance(wanted, Iterable) and not isinstance(wanted, str) else [wanted]:
+        found += [_one(spec.strip()) for spec in item.split(",")] if isinstance(item, str) else [_given(item)]
     named: dict[str, Metric] = {}
     for metric in found:
         earlier = named.setdefault(metric.name, metric)
@@ -50,6 +50,17 @@ def parameters_of(entry: Entry | str) -> dict[str, float]:
 
     entry = _ENTRIES.get(entry, CATALOGUE["dot"]) if isinstance(entry, str) else entry
     return {p.name: p.default for p in signature(entry).parameters.values()} if callable(entry) else {}
+
+
+def _given(metric: object) -> Metric:
+    from simcli.metrics import custom
+
+    if not isinstance(metric, Metric):
+        raise SimcliError(
+            f"A metric is a name or a Metric(kind=…, sums=[…], finish=…), not a {type(metric).__name__}."
+        )
+    with custom.blamed(metric.name):
+        return custom.checked(metric)
 
 
 def _one(spec: str) -> Metric:

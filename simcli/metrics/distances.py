@@ -12,7 +12,7 @@ from simcli.dataset import Array
 from simcli.errors import SimcliError
 from simcli.metrics import terms
 from simcli.metrics.record import Largest, Metric, Reference
-from simcli.metrics.terms import TINY, count, difference, squared_difference
+from simcli.metrics.terms import count, difference, squared_difference
 
 EARTH_RADIUS = 6371.0088  # the mean radius, in km
 
@@ -107,9 +107,15 @@ def minkowski(p: float = 2.0) -> Metric:
     )
 
 
+def _relative_difference(x: Any, y: Any) -> Any:
+    size = abs(x) + abs(y)
+    return abs(x - y) / (size + (size == 0))
+
+
 canberra = distance(
     name="canberra",
-    sums=(lambda x, y: abs(x - y) / np.maximum(abs(x) + abs(y), TINY),),
+    sums=(_relative_difference,),
+    steady=True,
     unit_free=True,
     grows=True,
     rescale=terms.together,

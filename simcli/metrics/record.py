@@ -72,6 +72,7 @@ class Metric:
     raw_bits: bool = False  # 0/1 rows need no `rowwise`
     proxy: Callable[[Array], Array] | None = None  # rows whose Euclidean distance ranks as this does
     proxy_norm: int = 2  # 1 if it is their Manhattan distance
+    steady: bool = False  # rises with its one sum, whose term is within 0 to 1 and good in float32
     monotone: bool = False  # rises with its first sum, whose term rises as y moves away from x
 
     # For `compare`.

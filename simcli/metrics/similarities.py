@@ -88,7 +88,7 @@ pearson = Metric(
 spearman = replace(
     pearson,
     name="spearman",
-    rowwise=lambda rows, zeros: terms.centre(terms.rank(rows, zeros), zeros),
+    rowwise=terms.rank,
     cancels=None,
     formula="pearson of each row's ranks",
     use="Only the order within a row can be trusted, or there are outliers.",

@@ -51,17 +51,25 @@ def centre(rows: Array, zeros: Any) -> Array:
 
 def rank(rows: Array, zeros: Any) -> Array:
     """Mean ranks, counted from the rank that 0 would have."""
-    order = rows.argsort(axis=1)
-    cells = np.take_along_axis(rows, order, axis=1)
+    # NumPy's vector sort gives up on NaN.
+    order = np.fmin(rows, np.inf).argsort(axis=1) + np.arange(0, rows.size, rows.shape[1])[:, None]
+    cells = rows.take(order)
     opens = np.ones(cells.shape, bool)
-    opens[:, 1:] = cells[:, 1:] != cells[:, :-1]
-    first = np.flatnonzero(opens)
-    tied = np.diff(first, append=cells.size)
-    place = np.repeat(first % cells.shape[1] + tied / 2, tied).reshape(cells.shape)
-    origin = (cells < 0).sum(axis=1, keepdims=True) + (cells == 0).sum(axis=1, keepdims=True) / 2
-    ranks = np.empty(cells.shape)
-    np.put_along_axis(ranks, order, place - origin + np.sign(cells) * zeros / 2, axis=1)
-    return ranks
+    opens[:, 1:] = cells[:, 1:] > cells[:, :-1]
+    opens |= np.isnan(cells) if (padded := np.isnan(cells[:, -1]).any()) else False
+    place = np.arange(cells.shape[1]) + 0.5
+    if not opens.all():
+        first = np.flatnonzero(opens)
+        tied = np.diff(first, append=cells.size)
+        place = (
+            np.repeat(first + tied / 2, tied).reshape(cells.shape)
+            - np.arange(0, cells.size, len(place))[:, None]
+        )
+    below, level = (np.count_nonzero(side, axis=1, keepdims=True) for side in (cells < 0, cells <= 0))
+    place = place - (below + level) / 2
+    ranks = np.empty(cells.size)
+    ranks[order] = place + np.sign(cells) * (zeros / 2) if padded or np.any(zeros) else place
+    return ranks.reshape(cells.shape)
 
 
 def shares(rows: Array, zeros: Any) -> Array:

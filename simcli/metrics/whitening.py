@@ -41,7 +41,7 @@ def whitening(reference: Reference, pooled: bool = False, shrink: float = 0.0) -
     if not shrink and not _has_distinct(reference.rows, len(varying) + means + 1):
         shrink = _shrinkage(residuals, variances)
         reference.note(
-            f"mahalanobis: too few distinct rows for {plural(len(varying), 'column')},"
+            f"Too few distinct rows to fit a covariance of {plural(len(varying), 'column')},"
             f" so the correlations are shrunk by {shrink:.0%}."
         )
     elif not shrink and pooled and len(variances) < len(varying):

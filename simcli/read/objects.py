@@ -79,7 +79,7 @@ def _frame(frame: Any, options: ReadOptions) -> Table:
     index = frame.index
     if index.name is None and index.dtype.kind == "i" and np.array_equal(index, np.arange(len(index))):
         bare = not named and all(isinstance(column, ArrayColumn) for column in columns)
-        return Table(NAME, columns, named, layout="wide" if bare else None, guess=not bare)
+        return Table(NAME, columns, named, layout="wide" if bare else None, guess=not bare, numbers_from=0)
     if index.nlevels > 1 or (vocabulary.names_rater(text_of(index.name)) and index.has_duplicates):
         levels = [
             _series(name, index.get_level_values(at), options)[0] for at, name in enumerate(index.names)

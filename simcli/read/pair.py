@@ -17,7 +17,7 @@ from simcli.read.content import opened, read_content
 from simcli.read.interpret import Reading, interpret, read_long
 from simcli.read.notation import Notation
 from simcli.read.options import LabelNeed, ReadOptions
-from simcli.read.reading import DEFAULTS, read
+from simcli.read.reading import DEFAULTS, as_loaded, read
 from simcli.read.roles import Role, holders, is_none, long_roles, wide_roles
 from simcli.read.storage import move_columns, take_columns, to_dense, to_sparse
 from simcli.read.summary import summary
@@ -37,7 +37,11 @@ def load_pair(
     if all(isinstance(source, str) and source == "-" for source in (reference_source, query_source)):
         raise SimcliError("Only one of the two files can be standard input.")
     given = isinstance(reference_source, Dataset)
-    first = Reading(reference_source, "dataset", "wide") if given else read(reference_source, options, label)
+    first = (
+        Reading(as_loaded(reference_source, options, label), "dataset", "wide")
+        if given
+        else read(reference_source, options, label)
+    )
     if not given:
         note(summary(first))
     query = query_source if isinstance(query_source, Dataset) else _read_like(first, query_source, options)

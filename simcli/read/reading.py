@@ -20,10 +20,18 @@ def load(
 ) -> Dataset:
     """Read a path, "-" for standard input, or data in memory."""
     if isinstance(source, Dataset):
-        return source
+        return as_loaded(source, options, label)
     reading = read(source, options, label)
     note(summary(reading))
     return reading.dataset
+
+
+def as_loaded(data: Dataset, options: ReadOptions, need: LabelNeed) -> Dataset:
+    if options != DEFAULTS:
+        raise SimcliError("This data is loaded already. Give the reading options to load().")
+    if need == "required" and data.label is None:
+        raise SimcliError(f"{data.source} was loaded without a label. Name it, as in load(…, label='last').")
+    return data
 
 
 def read(source: Any, options: ReadOptions, need: LabelNeed) -> Reading:

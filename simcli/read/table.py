@@ -29,6 +29,7 @@ class Table:
     ids: Column | None = None  # ids that are no column, such as an index or the outer keys
     label: int | None = None
     guess: bool = True  # whether an id or a label may be guessed
+    numbers_from: int = 1  # for rows without ids; a DataFrame keeps its own numbers
     remarks: tuple[str, ...] = ()
 
     def __len__(self) -> int:

@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from simcli.dataset import Array, Dataset, Labels, Numbered
+from simcli.dataset import Array, Dataset, Labels, Numbered, Picked
 from simcli.errors import SimcliError
 from simcli.read.column import ArrayColumn, Column, Words
 from simcli.read.limits import check_fits
@@ -39,7 +39,7 @@ def wide_dataset(
         for at, column in enumerate(features)
     ]
     return Dataset(
-        ids=Numbered(len(table)) if id_ is None else _ids(id_),
+        ids=_numbers(table) if id_ is None else _ids(id_),
         columns=[column.name for column in features],
         values=side_by_side(cells),
         categories={at: words.levels for at, words in categories.items()},
@@ -48,6 +48,11 @@ def wide_dataset(
         source=table.source,
         row_title=id_.name or None if id_ is not None and table.named else None,
     )
+
+
+def _numbers(table: Table) -> Sequence[str]:
+    rows = range(len(table))
+    return Numbered(len(rows)) if table.numbers_from else Picked(rows, rows)
 
 
 def _ids(column: Column) -> list[str]:

@@ -66,7 +66,7 @@ def pour(chunks: Iterable[bytes], file: BinaryIO) -> None:
 
         with ThreadPoolExecutor(1) as writer:
             while batch:
-                written = writer.submit(file.write, b"".join(batch))
+                written = writer.submit(lambda parts: file.write(b"".join(parts)), batch)
                 batch = _batch(chunks)
                 written.result()
 

@@ -106,7 +106,7 @@ def test_weighted_votes_with_scaling_inside_the_fold(metric, scale, scaler):
 @pytest.mark.parametrize("names", ["zb", "bz"])
 def test_a_tied_vote_goes_to_the_nearest(names):
     found = simcli.classify(labelled([1, 9], names), "euclidean", k=2, predict=pd.DataFrame({"x0": [2]}))
-    assert found[["predicted", "nearest", "score"]].to_numpy().tolist() == [[names[0], "1", 1.0]]
+    assert found[["predicted", "nearest", "score"]].to_numpy().tolist() == [[names[0], "0", 1.0]]
 
 
 def test_an_id_does_not_leak():

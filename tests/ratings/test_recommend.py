@@ -71,7 +71,9 @@ def test_lists_match_the_textbook(kit, route, metric, based):
         ]
 
 
-@pytest.mark.parametrize("metric", sorted(set(CATALOGUE) - {"haversine", "mahalanobis-pooled"}))
+@pytest.mark.parametrize(
+    "metric", [name for name, m in CATALOGUE.items() if not m.needs_label and m.accepts != "coordinates"]
+)
 def test_every_metric_recommends_unrated_items(kit, metric):
     table = kit.random(1)
     rows = kit.recommend(table, metric)

@@ -122,7 +122,8 @@ def test_ratings_in_memory(cells, data):
 @pytest.mark.parametrize("kind", [list, np.array, pd.DataFrame, sparse.coo_matrix, sparse.csr_array])
 def test_matrices_in_memory(rows, kind):
     dataset = load(kind(MATRIX))
-    assert (rows(dataset), list(dataset.ids), list(dataset.columns)) == (MATRIX, ["1", "2"], ["1", "2", "3"])
+    ids = ["0", "1"] if kind is pd.DataFrame else ["1", "2"]
+    assert (rows(dataset), list(dataset.ids), list(dataset.columns)) == (MATRIX, ids, ["1", "2", "3"])
     assert load(dataset) is dataset
 
 

@@ -67,7 +67,7 @@ def compiled_tile(adder: Adder, x: Array, y: Array, parameters: Array, weights: 
     count = len(x)
     if count % 4:
         x = np.concatenate([x, np.zeros((-count % 4, x.shape[1]), x.dtype)])
-    out = np.empty((len(x), len(y)), float if x.dtype == float else np.int64)
+    out = np.empty((len(x), len(y)), x.dtype if x.dtype.kind == "f" else np.int64)
     _tile_kernel(adder)(x, y, parameters, weights, aligned((PANEL_COLUMNS, PANEL_ROWS + 8), x.dtype), out)
     return out[:count]
 

@@ -20,7 +20,6 @@ from simcli.engine.storage import find_cell, pieces, ragged_pieces
 from simcli.engine.sums import Sum, sums_of
 from simcli.metrics.terms import count, product
 
-_BATCH = 2**17  # pairs finished at a time
 _CANCELLED = 2**-6  # a sum this much smaller than its parts has lost too many bits
 
 
@@ -46,21 +45,27 @@ class SparseRoute(Route):
         return not any(self.apart)
 
     def touching(
-        self, i: Array, start: int, stop: int, half: bool = False
+        self, i: Array, start: int, stop: int, half: bool, batch: int
     ) -> Iterator[tuple[Array, Array, Totals]]:
-        """Batches of the pairs with a stored cell in common; with `half`, only those with j above i."""
-        for at, j, sums, overlap in self._common(i, start, stop, half):
+        """About `batch` pairs at a time that share a stored cell; with `half`, only those with j above i."""
+        for at, j, sums, overlap in self._common(i, start, stop, half, batch):
             queries = i[at]
             yield queries, j, self._completed(sums, overlap, queries, j)
 
     def tile(self, i: Array, start: int, stop: int) -> Totals:
-        layers = np.zeros((len(self.sums) + 1, len(i) * (stop - start)))
-        for at, j, sums, overlap in self._common(i, start, stop, half=False):
-            places = at * (stop - start) + (j - start)
-            for layer, values in zip(layers, (*sums, overlap)):
-                layer[places] = values
-        *sums, overlap = layers.reshape(-1, len(i), stop - start)
-        return self._completed(sums, overlap, i[:, None], slice(start, stop))
+        shape, none = (len(i), stop - start), np.zeros((1, 1))
+        apart = self._completed([none] * len(self.sums), none, i[:, None], slice(start, stop))
+        sums = [
+            total if total.shape == shape and total is not none else np.zeros(shape) for total in apart.sums
+        ]
+        overlap = np.zeros(shape)
+        doubtful = None if apart.doubtful is None else np.broadcast_to(apart.doubtful, shape).copy()
+        for at, j, common, cells in self._common(i, start, stop, False, overlap.size):
+            touching, places = self._completed(common, cells, i[at], j), at * shape[1] + (j - start)
+            for tile, values in zip([*sums, overlap, doubtful], [*touching.sums, cells, touching.doubtful]):
+                if tile is not None:
+                    tile.ravel()[places] = values
+        return Totals(sums, overlap, doubtful)
 
     def own(self, total: Sum) -> Array:
         base, alone = self._alone(total, total.side or 0)
@@ -92,7 +97,7 @@ class SparseRoute(Route):
         return not any(np.any(cell(cells, cells, 1.0, 1.0)) for cell in terms)
 
     def _common(
-        self, i: Array, start: int, stop: int, half: bool
+        self, i: Array, start: int, stop: int, half: bool, batch: int
     ) -> Iterator[tuple[Array, Array, list[Array], Array]]:
         """For each pair with cells in common: its place in `i`, its j, their sums and their count."""
         terms = tuple(
@@ -103,7 +108,7 @@ class SparseRoute(Route):
         running, seen = np.zeros((stop, len(terms) + 1)), np.empty(stop + 1, np.int64)
         first = 0
         while first < len(i):
-            last = max(first + 1, int(np.searchsorted(most, most[first] + _BATCH, "right")) - 1)
+            last = max(first + 1, int(np.searchsorted(most, most[first] + batch, "right")) - 1)
             room = int(most[last] - most[first]) + 1
             where, sums = np.empty((2, room), np.int64), np.empty((len(terms) + 1, room))
             found = kernel(
@@ -125,6 +130,9 @@ class SparseRoute(Route):
                     doubts.append((overlap > 0) | (apart.base > 0))
                 elif apart.base:
                     common = apart.base + (alone + common)
+                elif not overlap.any():
+                    common = alone
+                    doubts.append(overlap > 0)
                 else:
                     common = alone + common
                     doubts.append(abs(common) < _CANCELLED * abs(alone))

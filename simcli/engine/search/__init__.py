@@ -10,7 +10,7 @@ import numpy as np
 from simcli.dataset import Array
 from simcli.engine.prepare import Prepared
 from simcli.engine.scorer import Scorer
-from simcli.engine.search.exhaustive import exhaustive
+from simcli.engine.search.exhaustive import exhaustive, has_long_lists
 from simcli.engine.search.goal import Goal
 from simcli.engine.search.ranking import Found, sign_of
 from simcli.engine.workers import Workers
@@ -33,12 +33,13 @@ def search(
     need = np.maximum(np.broadcast_to(need, count), float(rows.metric.similarity))
     scorer = Scorer(rows, int(need[queries].min()))
     threshold = None if threshold == sign_of(rows.metric) * np.inf else threshold
-    goal = Goal(scorer, min(k or references, references), threshold, need)
+    batch = min(2**17, workers.band_memory // 128)
+    goal = Goal(scorer, min(k or references, references), threshold, need, batch)
 
     metric, width = rows.metric, rows.references.shape[1]
     plain = isinstance(rows.references, np.ndarray) and not (rows.shared or scorer.extreme or rows.shrink)
     many = rows.compiled and len(queries) >= 64 and len(queries) * references >= SCREEN_FROM
-    if plain and many and (threshold is not None or goal.k <= min(references // 32, 1024)):
+    if plain and many and (threshold is not None or goal.k <= 1024) and not has_long_lists(goal):
         from simcli.engine.search.screened import screened
 
         if metric.monotone and not metric.fragile and width <= _TREE_COLUMNS and references >= 16 << width:
@@ -51,4 +52,9 @@ def search(
             return screened(
                 goal, partial(Rounded, scorer, k=goal.k if threshold is None else 0), queries, workers
             )
+        if metric.steady and rows.weights is None:
+            from simcli.engine.search.single import Single, fits_single
+
+            if fits_single(scorer.route.references) and (rows.itself or fits_single(scorer.route.queries)):
+                return screened(goal, partial(Single, scorer), queries, workers)
     return exhaustive(goal, queries, workers)

@@ -34,16 +34,18 @@ def exhaustive(goal: Goal, rows: Array, workers: Workers) -> Iterator[Found]:
         feed, parts = _feed_touching, _bands(rows, np.full(len(rows), goal.k), room, goal)
     else:
         size = min(scorer.route.height, room // goal.k, max(4, -(-len(rows) // (4 * workers.jobs)) * 4))
-        feed, parts = _feed_tiles, bands.split(rows, size)
+        feed, parts = _feed_rows if has_long_lists(goal) else _feed_tiles, bands.split(rows, size)
+    # Offering a score to its other row strays all over memory, which pays only if few scores get in.
+    choosy = feed is _feed_tiles or (feed is _feed_touching and _work(goal, rows).mean() > 200 * goal.k)
     sweep = Sweep(
         partial(feed, goal), partial(lists_from, goal), goal.k, goal.limit, goal.decimals, scorer.rows.shared
     )
-    return sweep.run(parts, workers, is_symmetric(goal, rows))
+    return sweep.run(parts, workers, choosy and scorer.mirrors(rows))
 
 
-def is_symmetric(goal: Goal, rows: Array) -> bool:
-    scorer = goal.scorer
-    return scorer.rows.itself and scorer.metric.symmetric and np.array_equal(rows, np.arange(scorer.shape[1]))
+def has_long_lists(goal: Goal) -> bool:
+    """So long that the heaps would be busier than the scoring."""
+    return goal.threshold is None and goal.k >= 16 and 200 * goal.k > goal.scorer.shape[1]
 
 
 def lists_from(goal: Goal, band: Array, entries: Array) -> Found:
@@ -90,7 +92,7 @@ def _by_sorting(goal: Goal, band: Array) -> Found:
     parts = []
     if _touching_suffices(goal):
         order = band.argsort()
-        for i, j, scores in goal.scorer.touching(band, half=False):
+        for i, j, scores in goal.scorer.touching(band, False, goal.batch):
             checkpoint()
             kept = goal.costs(i, j, scores) <= goal.limit
             parts.append((order[np.searchsorted(band, i[kept], sorter=order)], j[kept], *_of(scores, kept)))
@@ -98,11 +100,7 @@ def _by_sorting(goal: Goal, band: Array) -> Found:
         for top, left, scores in bands.tiles(goal.scorer, band):
             height, width = scores.score.shape
             cost = goal.costs(band[top : top + height, None], np.arange(left, left + width), scores)
-            floor: Any = goal.limit
-            if goal.k < width:
-                kth = np.partition(cost, goal.k - 1, axis=1)[:, goal.k - 1, None]
-                floor = np.fmin(floor, kth + slack(kth, goal.decimals))
-            kept = cost <= floor
+            kept = cost <= _floors(goal, cost)
             place, j = np.nonzero(kept)
             parts.append((place + top, j + left, *_of(scores, kept)))
     nothing = np.empty(0, int), np.empty(0, int), np.empty(0), np.empty(0)
@@ -122,12 +120,32 @@ def _feed_tiles(goal: Goal, heaps: Heaps, band: Array, half: bool) -> None:
         heaps.offer_tile(score, overlap, goal.sign, first + top, left, own[top:], need, after)
 
 
+def _feed_rows(goal: Goal, heaps: Heaps, band: Array, half: bool) -> None:
+    """Whole rows of the matrix, whose k-th best is found first so that little else enters the heaps."""
+    j, own = np.arange(goal.scorer.shape[1]), band if goal.scorer.rows.itself else np.full(len(band), -1)
+    height = max(4, min(64, 4 * goal.batch // len(j), 2**31 // (len(j) * goal.scorer.route.width)))
+    for top in range(0, len(band), height):
+        checkpoint()
+        i = band[top : top + height]
+        scores = goal.scorer.tile(i, 0, len(j))
+        heaps.floors[top : top + height] = _floors(goal, goal.costs(i[:, None], j, scores))[:, 0]
+        heaps.offer_tile(*scores, goal.sign, top, 0, own[top:], goal.need[band])
+
+
+def _floors(goal: Goal, cost: Array) -> Array:
+    """For each row, the highest of these costs that could make its list."""
+    if goal.k >= cost.shape[1]:
+        return np.full((len(cost), 1), goal.limit)
+    kth = np.partition(np.fmin(cost, np.inf), goal.k - 1, axis=1)[:, goal.k - 1, None]
+    return np.asarray(np.fmin(goal.limit, kth + slack(kth, goal.decimals)))
+
+
 def _feed_touching(goal: Goal, heaps: Heaps, band: Array, half: bool) -> None:
     heap_of = np.arange(goal.scorer.shape[0]) if half else np.empty(goal.scorer.shape[0], np.int64)
     if not half:
         heap_of[band] = np.arange(len(band))
     choosy = goal.need.max() > goal.scorer.least
-    for i, j, scores in goal.scorer.touching(band, half):
+    for i, j, scores in goal.scorer.touching(band, half, goal.batch):
         checkpoint()
         if half:
             cost = goal.sign * scores.score

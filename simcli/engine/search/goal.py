@@ -17,6 +17,7 @@ class Goal:
     k: int  # at most the number of reference rows
     threshold: float | None
     need: Array  # for each query, the fewest filled cells that a neighbour must have in common with it
+    batch: int  # sparse pairs finished at a time
 
     @property
     def sign(self) -> float:

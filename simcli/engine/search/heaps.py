@@ -99,7 +99,7 @@ def push(
 
 @Kernel
 def _offer_tile(
-    entries: Array, floors: Array, decimals: bool, by_overlap: bool, score: Array, overlap: Array, 
+    entries: Array, floors: Array, decimals: bool, by_overlap: bool, score: Array, overlap: Array,
     sign: float, first: int, left: int, own: Array, need: Array, mirror: int,
 ) -> None:  # fmt: skip
     width = score.shape[1]

@@ -53,6 +53,8 @@ class Found:
     @property
     def rank(self) -> Array:
         """From 0."""
+        if len(self.counts) and self.counts.min() == self.counts.max():
+            return np.tile(np.arange(self.counts[0]), len(self.counts))
         return np.asarray(np.arange(len(self.neighbor)) - np.repeat(starts_of(self.counts)[:-1], self.counts))
 
     def only(self, kept: Array) -> Found:

@@ -16,8 +16,8 @@ import numpy as np
 from simcli.dataset import Array
 from simcli.engine.bands import TILE_ROWS, split
 from simcli.engine.scorer import Scorer
-from simcli.engine.search.heaps import COST, EMPTY, ENTRY_BYTES, NEIGHBOR, Heaps, push
-from simcli.engine.search.screened import Candidates, Judged
+from simcli.engine.search.heaps import ENTRY_BYTES, Heaps, push
+from simcli.engine.search.screened import Candidates, Judged, Thinned
 from simcli.engine.search.sweep import Sweep
 from simcli.engine.storage import pieces
 from simcli.engine.workers import Workers, checkpoint
@@ -40,17 +40,14 @@ class _Copies(NamedTuple):
 
 class Rounded:
     def __init__(self, scorer: Scorer, kept: Array | None, k: int) -> None:
-        self.itself, self.norm = scorer.rows.itself, scorer.metric.proxy_norm
-        self.spare = 7 + k // 4
-        queries, references = scorer.route.queries, scorer.route.references
-        self.kept = np.arange(len(references)) if kept is None else kept
-        rounding = _rounding(scorer.metric.proxy, self.norm, references)
-        self.references = rounding(references if kept is None else references[kept])
-        self.queries = self.references if self.itself and kept is None else rounding(queries)
+        self.norm, self.spare = scorer.metric.proxy_norm, 7 + k // 4
+        self.thinned = Thinned(scorer, kept)
+        rounding = _rounding(scorer.metric.proxy, self.norm, scorer.route.references)
+        self.references = rounding(self.thinned.rows)
+        self.queries = (
+            self.references if scorer.rows.itself and kept is None else rounding(scorer.route.queries)
+        )
         self.most_moved = self.references.moved.max()
-        self.position = np.full(len(queries), -1)  # of each query among the kept reference rows
-        if self.itself:
-            self.position[self.kept] = np.arange(len(self.kept))
         words = self.references.words
         self.blocks = aligned((len(words) // LANES, words.shape[1] * LANES), np.int32)
         self.blocks.reshape(-1, words.shape[1], LANES)[:] = words.reshape(-1, LANES, words.shape[1]).swapaxes(
@@ -68,7 +65,7 @@ class Rounded:
         return sweep.run(split(rows, max(LANES, size - size % LANES)), workers, symmetric)
 
     def _feed(self, heaps: Heaps, band: Array, half: bool) -> None:
-        first, mirror = (int(band[0]), int(band[-1]) + 1) if half else (0, len(self.kept))
+        first, mirror = (int(band[0]), int(band[-1]) + 1) if half else (0, len(self.thinned.kept))
         padded = np.append(band, [band[-1]] * (-len(band) % 4)).astype(int)
         words, squares = self.queries.words[padded], self.queries.squares[padded]
         owners = self.references.squares if half else squares
@@ -77,20 +74,19 @@ class Rounded:
         for start in range(first // LANES, len(self.blocks), step):
             checkpoint()
             _screen(self.norm)(
-                words, squares, self.position[band], self.blocks, self.references.squares,
+                words, squares, self.thinned.position[band], self.blocks,
+                self.references.squares,
                 start, min(start + step, len(self.blocks)), first, mirror, heaps.entries, heaps.floors,
                 np.empty(4 * LANES, np.int32),
             )  # fmt: skip
 
     def _conclude(self, then: Callable[[Candidates], Judged], band: Array, entries: Array) -> Judged:
-        real = entries[:, :, NEIGHBOR] != EMPTY
-        at = np.where(real, entries[:, :, NEIGHBOR], 0).astype(int)
-        distance = entries[:, :, COST] ** (1 / self.norm)
-        error = self.queries.moved[band, None] + self.most_moved
-        sure = distance + 2 * error <= distance[:, -1:]
-        sure &= ~(self.queries.pulled[band, None] | self.references.pulled[at])
-        shields = np.logical_and.accumulate(sure, axis=1).sum(axis=1)
-        return then(Candidates(band, np.where(real, self.kept[at], -1), shields))
+        def sure(costs: Array, at: Array) -> Any:
+            distance, error = costs ** (1 / self.norm), self.queries.moved[band, None] + self.most_moved
+            pulled = self.queries.pulled[band, None] | self.references.pulled[at]
+            return (distance + 2 * error <= distance[:, -1:]) & ~pulled
+
+        return then(self.thinned.candidates(band, entries, sure))
 
 
 def _rounding(proxy: Any, norm: int, references: Array) -> Callable[[Array], _Copies]:

@@ -11,7 +11,8 @@ import numpy as np
 
 from simcli.dataset import Array
 from simcli.engine.bands import split
-from simcli.engine.search.exhaustive import exhaustive, is_symmetric, lists_from
+from simcli.engine.scorer import Scorer
+from simcli.engine.search.exhaustive import exhaustive, lists_from
 from simcli.engine.search.goal import Goal
 from simcli.engine.search.heaps import COST, EMPTY, NEIGHBOR, NO_OVERLAP, OVERLAP, entry_at, worse
 from simcli.engine.search.ranking import Found, joined, slack
@@ -31,6 +32,24 @@ class Candidates:
     # So many of a query's first candidates are shields: no row that was left out is nearer than they are.
     shields: Array
     sums: Array | None = None  # the metric's one sum, if the screen took it exactly
+
+
+class Thinned:
+    """The reference rows that a screen looks at: all, or those that were kept of many equal ones."""
+
+    def __init__(self, scorer: Scorer, kept: Array | None) -> None:
+        self.rows = scorer.route.references if kept is None else scorer.route.references[kept]
+        self.kept = np.arange(len(self.rows)) if kept is None else kept
+        self.position = np.full(scorer.shape[0], -1)  # of each query among them
+        if scorer.rows.itself:
+            self.position[self.kept] = np.arange(len(self.kept))
+
+    def candidates(self, band: Array, entries: Array, sure: Callable[[Array, Array], Array]) -> Candidates:
+        """From sorted heaps. `sure(costs, positions)` says which are shields."""
+        real = entries[:, :, NEIGHBOR] != EMPTY
+        at = np.where(real, entries[:, :, NEIGHBOR], 0).astype(int)
+        shields = np.logical_and.accumulate(sure(entries[:, :, COST], at), axis=1).sum(axis=1)
+        return Candidates(band, np.where(real, self.kept[at], -1), shields)
 
 
 class Screen(Protocol):
@@ -53,7 +72,7 @@ def screened(
     doubts = _Doubts(goal, make, screen, width, workers)
     held: list[Judged] = []
     waiting = 0
-    for found, proven in screen.run(rows, width, workers, is_symmetric(goal, rows), partial(_judge, goal)):
+    for found, proven in screen.run(rows, width, workers, goal.scorer.mirrors(rows), partial(_judge, goal)):
         if not held and proven.all():
             yield found
             continue

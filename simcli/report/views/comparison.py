@@ -69,11 +69,9 @@ class ComparisonView(View[Comparison]):
         result, (best, *others) = self.result, best_of_each(self.result)
         tied = sum(other.tied_with_best for other in others)
         lead = (
-            ""
-            if not others
-            else f"; {tied} of {plural(len(others), 'other')} cannot be told from it"
+            f"; tied with {tied} of {plural(len(others), 'other')}"
             if tied
-            else "; its lead is clear"
+            else "; its lead is clear" * bool(others)
         )
         ahead = (
             result.estimate > result.baseline

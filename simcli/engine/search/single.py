@@ -1,0 +1,56 @@
+"""A screen for steady terms: the metric's own sum in single precision, where division is thrice as quick."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from simcli.dataset import Array
+from simcli.engine.bands import TILE_ROWS, split
+from simcli.engine.routes.dense import compiled_tile
+from simcli.engine.scorer import Scorer
+from simcli.engine.search.heaps import ENTRY_BYTES, Heaps
+from simcli.engine.search.screened import Candidates, Judged, Thinned
+from simcli.engine.search.sweep import Sweep
+from simcli.engine.storage import find_cell
+from simcli.engine.workers import Workers, checkpoint
+
+_ROUNDING = 2.0**-23
+_STEP = 1024  # reference rows in a tile
+
+
+def fits_single(rows: Array) -> bool:
+    return not find_cell(rows, lambda cells: (abs(cells) > 1e30) | ((abs(cells) < 1e-30) & (cells != 0)))
+
+
+class Single:
+    spare = 3
+
+    def __init__(self, scorer: Scorer, kept: Array | None) -> None:
+        self.route, self.references = scorer.route, Thinned(scorer, kept)
+        self.adder = scorer.sums[0].cell(weighted=False), False, False
+
+    def run(
+        self, rows: Array, width: int, workers: Workers, symmetric: bool, then: Callable[[Candidates], Judged]
+    ) -> Iterator[Judged]:
+        bands = split(rows, min(TILE_ROWS, workers.band_memory // (8 * ENTRY_BYTES * width)))
+        return Sweep(self._feed, partial(self._conclude, then), width).run(bands, workers, symmetric)
+
+    def _feed(self, heaps: Heaps, band: Array, half: bool) -> None:
+        first, after = (int(band[0]), int(band[-1]) + 1) if half else (0, None)
+        x, own = self.route.queries[band].astype(np.float32), self.references.position[band]
+        for left in range(first, len(self.references.rows), _STEP):
+            checkpoint()
+            y = self.references.rows[left : left + _STEP]
+            sums = compiled_tile(self.adder, x, y, self.route.parameters, self.route.weights)
+            heaps.offer_tile(sums, None, 1.0, first, left, own, np.empty(0), after)
+
+    def _conclude(self, then: Callable[[Candidates], Judged], band: Array, entries: Array) -> Judged:
+        def sure(sums: Array, _: Array) -> Any:
+            error = self.route.width * _ROUNDING * (8 + sums[:, -1:])  # of each term, and of each addition
+            return sums + 2 * error <= sums[:, -1:]
+
+        return then(self.references.candidates(band, entries, sure))
