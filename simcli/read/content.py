@@ -13,12 +13,12 @@ from typing import Any
 
 from simcli.dataset import Dataset
 from simcli.errors import SimcliError, suggest
+from simcli.read.footer import without_footer
 from simcli.read.formats import REGISTRY
 from simcli.read.limits import nested_too_deeply
 from simcli.read.options import DUPLICATES, ReadOptions
 from simcli.read.source import Source
 from simcli.read.table import Table
-from simcli.read.totals import without_totals
 
 
 @contextmanager
@@ -63,7 +63,7 @@ def read_content(
     if not len(content):
         hint = " If its first line is data and no header, use --no-header." * content.named
         raise SimcliError(f"{content.source} has no rows of values.{hint}")
-    return name, without_totals(content)
+    return name, without_footer(content)
 
 
 def _parse(source: Any, options: ReadOptions) -> tuple[str, Table | Dataset]:

@@ -7,7 +7,7 @@ import io
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import accumulate, chain, islice
+from itertools import accumulate, chain
 from typing import NamedTuple
 
 from simcli.errors import SimcliError
@@ -116,6 +116,7 @@ class Body:
 
     def __init__(self, source: Source, data: Bytes, skip: int, dialect: Dialect, width: int) -> None:
         self.source, self.data, self.skip, self.dialect, self.width = source, data, skip, dialect, width
+        self.start = sum(map(len, first_lines(data, skip)[:skip]))
 
     def columns(self, notation: Notation) -> list[Column]:
         if len(self.data) >= ARROW_FROM:
@@ -134,9 +135,8 @@ class Body:
     def _by_arrow(self, notation: Notation) -> list[Column] | None:
         from simcli.read.arrow_csv import read_columns
 
-        data, dialect = self.data, self.dialect
+        data, dialect, start = self.data, self.dialect, self.start
         lines = first_lines(data, self.skip)
-        start = sum(map(len, lines[: self.skip]))
         rows = [row for _, row in sample_rows(self.source.part(b"".join(lines[self.skip :])), dialect)]
         fields = usual_width(rows)  # with the empty one after a trailing separator
         quote = (dialect.quote or "").encode()
@@ -153,8 +153,9 @@ class Body:
         return columns[: self.width] if all(extra.is_blank() for extra in columns[self.width :]) else None
 
     def _rows(self) -> Iterator[tuple[int, list[str]]]:
-        text = io.TextIOWrapper(io.BytesIO(self.data), "utf-8", newline="")
-        lines = chain(islice(text, self.skip, None), [_END])
+        file = io.BytesIO(self.data)
+        file.seek(self.start)
+        lines = chain(io.TextIOWrapper(file, "utf-8", newline=""), [_END])
         line, width = self.skip, self.width
         try:
             for before, row in _reader(lines, self.dialect):

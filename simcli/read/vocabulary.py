@@ -80,3 +80,9 @@ def is_heading(cell: str) -> bool:
 
 def names_total(cell: str) -> bool:
     return _key(cell) in _words("total totals grandtotal sum average avg mean gesamt summe")
+
+
+def opens_note(cell: str) -> bool:
+    """Source: census, Notes, * estimated."""
+    words = "(data )?sources?|(foot)?notes?|n\\.?b\\.?|key|legend|quelle|exported|generated|(last )?updated"
+    return bool(re.match(rf"[*#©†]|copyright\b|({words})\s*(:|$)", cell, re.IGNORECASE))

@@ -5,6 +5,8 @@ import unicodedata
 
 import pytest
 
+from simcli.read import load
+
 pytestmark = pytest.mark.usefixtures("either_parser")
 
 CLEAN = "name,x,y\nZoë B,1.5,2000\nBob,-3.25,\nCleo,4,5\n"
@@ -38,6 +40,9 @@ SAVED = {
     "comments": "# made by a script, at night, alone\n" + CLEAN,
     "units": CLEAN.replace("y\n", "y\n,cm,kg\n"),
     "totals": CLEAN + "Total,2.25,2005\n",
+    "source": CLEAN + "Source: x,,\n",
+    "notes below totals": CLEAN + "Total,2.25,2005\n,,\nNotes,,\nProvisional,,\n",
+    "a closing sentence": CLEAN + '"All figures are rounded, and some are guessed",,\n',
     "thousands": CLEAN.replace("2000", '"2,000"'),
     "thousands with points": CLEAN.replace(",", ";").replace(".", ",").replace("2000", "2.000"),
     "currency and percent": "name,x,y\nZoë B,150%,$2000\nBob,−325%,n/a\nCleo,400%,$5\n",
@@ -138,6 +143,22 @@ def test_the_header_is_told_from_the_data(read, text, columns, count):
 
 def test_a_row_that_is_merely_called_total_stays(read):
     assert read("name,x\nShell,5\nBP,6\nTotal,7\n").ids == ["Shell", "BP", "Total"]
+
+
+def test_a_footer_is_reported_and_leaves_numbers_as_numbers(write, rows):
+    notes = []
+    dataset = load(write("x,y\n1.5,2\n2.5,4\nSource: x,\n"), note=notes.append)
+    assert rows(dataset) == [[1.5, 2], [2.5, 4]]
+    assert "skipped 1 line below the table, from 'Source: x'" in notes[0]
+
+
+@pytest.mark.parametrize("ids", [["Up", "Heat", "Alien: Resurrection"], ["#1", "#2", "#3"]])
+def test_a_last_row_that_is_merely_empty_stays(read, ids):
+    assert read("name,x,y\n{},1,2\n{},3,4\n{},,\n".format(*ids)).ids == ids
+
+
+def test_skipped_lines_are_not_decoded(read, cells):
+    assert cells(read("Enquête\n".encode("cp1252") + CLEAN.encode(), skip_rows=1)) == CELLS
 
 
 def test_a_long_file_is_judged_on_all_its_rows(read, refusal, rows):
