@@ -33,7 +33,10 @@ def deliver(operation: Callable[..., Result], view: type[View[Result]], options:
         file = options.pop("file")
         options["source"], options["note"] = _piped_input() if file is None else file, note
     if "jobs" in options and not quiet:
+        from simcli.jit import before_compiling
+
         options["progress"] = messages.progress
+        before_compiling[:] = [messages.compiling]
     inputs = _inputs(options)
 
     with ExitStack() as pending:

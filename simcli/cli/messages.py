@@ -22,6 +22,11 @@ def error(message: str) -> None:
     _write(f"Error: {message}", "31")
 
 
+def compiling() -> None:
+    if _is_terminal():
+        note("Compiling for this kind of job, which takes a few seconds.")
+
+
 def _columns() -> int:
     try:
         return os.get_terminal_size(sys.stderr.fileno()).columns or 80

@@ -19,6 +19,8 @@ from simcli.errors import SimcliError
 
 Signature = tuple[tuple[str, int], ...]  # each argument's dtype and dimensions; 0 for a number
 
+before_compiling: list[Callable[[], None]] = []  # each is called once, ahead of the next pause
+
 _LINKING = threading.Lock()
 _Entry = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_char_p)
 

@@ -16,7 +16,7 @@ from typing import Any
 import llvmlite.binding as llvm
 import numpy as np
 
-from simcli.jit import Signature
+from simcli.jit import Signature, before_compiling
 
 _DIGEST = hashlib.sha256().digest_size
 _ENTRY = "entry"
@@ -29,6 +29,8 @@ def address_of(loop: Callable[..., Any], signature: Signature) -> int | str:
     path = _folder() / f"{loop.__name__}-{name[:32]}"
     code = _read(path)
     if code is None:
+        while before_compiling:
+            before_compiling.pop()()
         from simcli.jit.compiler import compile_entry, object_code
 
         compiled = compile_entry(loop, signature)

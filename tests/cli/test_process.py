@@ -71,6 +71,15 @@ def test_a_terminal_is_not_waited_on(terminal):
     assert session.process.wait() == 2
 
 
+def test_only_a_terminal_is_told_of_a_pause_to_compile(terminal, shell):
+    Path("large.csv").write_text("x,y\n" + "".join(f"{at}.5,{at % 7}.5\n" for at in range(2500)))
+    job = "simcli pairwise large.csv -m manhattan -o a.npy"
+    assert terminal(f"SIMCLI_CACHE=a {job}").read().count("Compiling") == 1
+    assert "Compiling" not in terminal(f"SIMCLI_CACHE=a {job}").read()
+    assert terminal(f"SIMCLI_CACHE=b {job} -q").read() == ""
+    assert "Compiling" not in shell(f"SIMCLI_CACHE=c {job}").err
+
+
 def test_closed_streams(simcli, shell):
     assert shell("simcli pairwise ratings.json 2>&-") == simcli("pairwise ratings.json -q")
     assert shell("simcli pairwise ratings.json -q -o a.txt >&- <&-") == (0, "", "")
