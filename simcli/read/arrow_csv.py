@@ -6,16 +6,19 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
-from simcli.read.arrow import ArrowColumn
-from simcli.read.column import Column, Words, text_of
+from simcli.read.arrow import ArrowColumn, floats
+from simcli.read.column import ArrayColumn, Column, Words, text_of
 from simcli.read.dialect import Dialect
 from simcli.read.notation import Notation
+from simcli.read.parallel import for_each
+from simcli.read.source import Bytes, release
 
 
-class ParsedColumn(ArrowColumn):
+class ParsedColumn(ArrayColumn):
     """Cells parsed straight to floats. Should their spelling be wanted after all, they are read again."""
 
     as_text: Callable[[], Any]
@@ -26,24 +29,25 @@ class ParsedColumn(ArrowColumn):
         return part
 
     def cell(self, row: int) -> str:
-        return text_of(self.cells[row].as_py())
+        return text_of(self.cells[row])
 
     def is_blank(self) -> bool:
-        return self.cells.null_count == len(self) and super().is_blank()
+        return bool(np.isnan(self.cells).all()) and super().is_blank()
 
     def _written(self) -> Words:
         return ArrowColumn(self.name, self.as_text(), self.notation)._written()
 
 
 def read_columns(
-    body: memoryview, dialect: Dialect, notation: Notation, sample: Sequence[Sequence[str]]
+    data: Bytes, start: int, dialect: Dialect, notation: Notation, sample: Sequence[Sequence[str]]
 ) -> list[Column] | None:
     """`sample` holds the first cells of each column. None if the rows are irregular."""
     names = list(map(str, range(len(sample))))
+    pool = pa.system_memory_pool()  # Arrow's own reserves a gigabyte, and keeps what is freed
 
     def parse(types: dict[str, Any], **conversion: Any) -> Any:
-        return csv.read_csv(
-            pa.BufferReader(pa.py_buffer(body)),
+        table = csv.read_csv(
+            pa.BufferReader(pa.py_buffer(data)[start:]),
             # Every block makes an array for every column, so a wide table needs large blocks.
             csv.ReadOptions(column_names=names, block_size=min(max(2 << 20, len(names) << 12), 1 << 28)),
             csv.ParseOptions(
@@ -53,12 +57,15 @@ def read_columns(
                 newlines_in_values=bool(dialect.quote),
             ),
             csv.ConvertOptions(column_types=types, include_columns=list(types), **conversion),
+            memory_pool=pool,
         )
+        release(data)
+        return table
 
     def column(name: str, cells: Any) -> Column:
         if cells.type == pa.string():
             return ArrowColumn("", cells, notation)
-        parsed = ParsedColumn("", cells, notation)
+        parsed = ParsedColumn("", floats(cells), notation)
         parsed.as_text = lambda: parse({name: pa.string()})[0]
         return parsed
 
@@ -80,7 +87,15 @@ def read_columns(
             table = table.filter(pc.invert(blank))
     if any("\n" in cell or "\r" in cell for cell in map(text_of, table.columns[-1][-1:].to_pylist())):
         return None  # perhaps an unclosed quote, which Arrow lets run to the end
-    return list(map(column, names, table.columns))
+    columns, rows = table.columns, len(table)
+    del table  # so that each column's cells are freed once it is made
+
+    def make(at: int) -> None:
+        columns[at] = column(names[at], columns[at])
+
+    for_each(make, range(len(names)), rows)
+    pool.release_unused()
+    return list(columns)
 
 
 def _likely_type(cells: Sequence[str], notation: Notation, at_an_end: bool) -> Any:

@@ -147,9 +147,9 @@ class Body:
         if not rows or fields < self.width:
             return None
         sampled = sum(map(len, lines[self.skip :]))
-        check_fits((len(data) - start) * len(rows) // sampled, fields, self.source.name, cell_size=16)
+        check_fits((len(data) - start) * len(rows) // sampled, fields, self.source.name, cell_size=24)
         sample = list(zip(*(row for row in rows if len(row) == fields)))
-        columns = read_columns(memoryview(data)[start:], dialect, notation, sample) or []
+        columns = read_columns(data, start, dialect, notation, sample) or []
         return columns[: self.width] if all(extra.is_blank() for extra in columns[self.width :]) else None
 
     def _rows(self) -> Iterator[tuple[int, list[str]]]:

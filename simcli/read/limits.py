@@ -13,12 +13,24 @@ UNPACKED_FLOOR = 256 << 20
 UNPACKED_RATIO = 200
 
 
+def room_under_ulimit() -> int | None:
+    """The bytes left below `ulimit -v` and `ulimit -d`; None if neither is set, or outside Linux."""
+    with suppress(OSError), open("/proc/self/statm", "rb") as file:
+        import resource
+
+        used = [int(pages) * resource.getpagesize() for pages in file.read().split()]
+        caps = [resource.getrlimit(kind)[0] for kind in (resource.RLIMIT_AS, resource.RLIMIT_DATA)]
+        left = [cap - taken for cap, taken in zip(caps, (used[0], used[5])) if cap != resource.RLIM_INFINITY]
+        return max(0, min(left)) if left else None
+    return None
+
+
 def memory_size() -> int:
-    """The bytes that this process may use: the machine's, or its container's if that is less."""
+    """The bytes that this process may use: the least that the machine, its container and ulimit allow."""
     size = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") if hasattr(os, "sysconf") else 1 << 40
     with suppress(OSError, ValueError), open("/sys/fs/cgroup/memory.max", "rb") as cap:
         size = min(size, int(cap.read()))
-    return size
+    return size if (room := room_under_ulimit()) is None else min(size, room)
 
 
 def check_dimension(size: float, what: str) -> None:
@@ -30,8 +42,8 @@ def check_fits(rows: int, columns: int, name: str, cell_size: int = 8) -> None:
     needed = rows * columns * cell_size
     if needed > 64 << 20 and needed > (memory := memory_size()):
         raise SimcliError(
-            f"{name}: {rows:,} rows × {columns:,} columns need {needed / 2**30:,.1f} GiB, and memory holds "
-            f"{memory / 2**30:,.1f} GiB.\nAt most {memory // (columns * cell_size):,} such rows would fit; "
+            f"{name}: {rows:,} rows × {columns:,} columns need {needed >> 20:,} MiB, and memory holds "
+            f"{memory >> 20:,} MiB.\nAt most {memory // (columns * cell_size):,} such rows would fit; "
             "a long table or a sparse format stores only the filled cells."
         )
 

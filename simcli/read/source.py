@@ -151,6 +151,12 @@ def contains(data: Bytes, text: bytes, start: int = 0) -> bool:
     return any(text in data[at : at + _BLOCK + len(text)] for at in range(start, len(data), _BLOCK))
 
 
+def release(data: Bytes) -> None:
+    """Give back a mapped file's pages. They return if it is read again."""
+    if hasattr(data, "madvise"):
+        data.madvise(mmap.MADV_DONTNEED)
+
+
 def _unpacker(packer: str, file: io.BytesIO) -> Any:
     if packer == "zstd":
         import pyarrow

@@ -3,9 +3,11 @@ import io
 import random
 import unicodedata
 
+import pyarrow as pa
 import pytest
 
-from simcli.read import load
+from simcli.read import ReadOptions, load
+from simcli.read.content import opened, read_content
 
 pytestmark = pytest.mark.usefixtures("either_parser")
 
@@ -155,6 +157,15 @@ def test_a_footer_is_reported_and_leaves_numbers_as_numbers(write, rows):
 @pytest.mark.parametrize("ids", [["Up", "Heat", "Alien: Resurrection"], ["#1", "#2", "#3"]])
 def test_a_last_row_that_is_merely_empty_stays(read, ids):
     assert read("name,x,y\n{},1,2\n{},3,4\n{},,\n".format(*ids)).ids == ids
+
+
+def test_parsed_numbers_are_not_also_held_by_arrow(write):
+    path = write("x,y\n" + "1.5,2.5\n" * 50_000)
+    pools = pa.default_memory_pool(), pa.system_memory_pool()
+    before = sum(pool.bytes_allocated() for pool in pools)
+    with opened(path, ReadOptions()) as source:
+        table = read_content(source, ReadOptions())[1]
+    assert sum(pool.bytes_allocated() for pool in pools) - before < 8 * len(table)
 
 
 def test_skipped_lines_are_not_decoded(read, cells):

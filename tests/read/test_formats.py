@@ -16,6 +16,7 @@ import openpyxl
 import pandas as pd
 import pyarrow as pa
 import pytest
+import xlwt
 from scipy import sparse
 
 from simcli.dataset import Bits, Sparse
@@ -44,6 +45,15 @@ def zipped(**members):
     return file.getvalue()
 
 
+def as_xls(frame):
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("ratings")
+    for row, cells in enumerate([frame.columns, *frame.itertuples(index=False)]):
+        for column, cell in enumerate(cells):
+            sheet.write(row, column, cell)
+    return saved(book.save)
+
+
 CSV = LONG.to_csv(index=False).encode()
 SAME_RATINGS = {
     "nested.json": json.dumps(RATINGS).encode(),
@@ -58,6 +68,8 @@ SAME_RATINGS = {
     "wide.csv": WIDE.to_csv().encode(),
     "wide.xlsx": saved(WIDE.to_excel),
     "offset.xlsx": saved(LONG.to_excel, index=False, startrow=2, startcol=1),
+    "wide.ods": saved(WIDE.to_excel, engine="odf"),
+    "long.xls": as_xls(LONG),
     "wide.parquet": saved(WIDE.to_parquet),
     "long.parquet": saved(LONG.to_parquet),
     "long.csv.gz": gzip.compress(CSV),
@@ -260,7 +272,7 @@ def test_unpacking_has_a_limit(refusal, monkeypatch, pack):
 
 def test_a_table_too_large_for_memory_is_refused_before_it_is_parsed(refusal, monkeypatch):
     monkeypatch.setattr(limits, "memory_size", lambda: 32 << 20)
-    assert "At most 524,288 such rows would fit" in refusal(b"1,2,3,4\n" * 1_100_000)
+    assert "holds 32 MiB.\nAt most 349,525 such rows would fit" in refusal(b"1,2,3,4\n" * 1_100_000)
 
 
 @pytest.mark.parametrize("size", [50, 1 << 30])
