@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from importlib import import_module
+from resource import RLIM_INFINITY, RLIMIT_AS, RLIMIT_DATA, getrlimit
 
 import click
 
@@ -66,15 +67,24 @@ def run(arguments: list[str]) -> int:
         messages.error("Out of memory. Try a lower --memory or fewer --jobs, or fewer rows with --query.")
     except BrokenPipeError:
         raise
-    except OSError as error:
-        messages.error(f"{error.filename or 'Could not write the output'}: {error.strerror or error}.")
     except Exception as error:
-        if os.environ.get("SIMCLI_DEBUG"):
+        if isinstance(error, OSError) and error.strerror:
+            messages.error(f"{error.filename or 'Could not write the output'}: {error.strerror}.")
+        elif os.environ.get("SIMCLI_DEBUG"):
             raise
-        first_line = str(error).partition("\n")[0]
-        messages.error(
-            f"{type(error).__name__}: {first_line}\nThis was unexpected. For details, set SIMCLI_DEBUG=1."
-        )
+        else:
+            messages.error(_unexpected(error))
     else:
         return 0
     return 2
+
+
+def _unexpected(error: Exception) -> str:
+    """Short of memory, threads fail to start and libraries to load, each with an exception of its own."""
+    first_line = str(error).partition("\n")[0][:200]
+    cause = "ulimit caps the memory, which may be why." if _memory_is_capped() else "This was unexpected."
+    return f"{type(error).__name__}: {first_line}\n{cause} For details, set SIMCLI_DEBUG=1."
+
+
+def _memory_is_capped() -> bool:
+    return any(getrlimit(kind)[0] != RLIM_INFINITY for kind in (RLIMIT_AS, RLIMIT_DATA))

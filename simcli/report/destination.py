@@ -45,7 +45,9 @@ def reporting_failure(name: str) -> Iterator[None]:
     except BrokenPipeError:
         raise
     except OSError as error:
-        raise SimcliError(f"Could not write {name}: {error.strerror or error}.") from error
+        if not error.strerror:  # no refusal by the system, but a library's own, as when it cannot load
+            raise
+        raise SimcliError(f"Could not write {name}: {error.strerror}.") from error
 
 
 def discard_drafts() -> None:

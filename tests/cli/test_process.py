@@ -1,6 +1,7 @@
 """Exit statuses, signals, pipes, and what is loaded."""
 
 import signal
+import sys
 import time
 from pathlib import Path
 
@@ -59,6 +60,23 @@ def test_a_fault_gives_no_traceback(simcli, monkeypatch):
     monkeypatch.setattr("simcli.api.files.inspect", lambda **options: 1 / 0)
     hint = "This was unexpected. For details, set SIMCLI_DEBUG=1."
     assert simcli("inspect wine.csv") == (2, "", f"Error: ZeroDivisionError: division by zero\n{hint}\n")
+
+
+def test_a_library_that_cannot_load_under_a_memory_cap(simcli, monkeypatch):
+    def fail(**options):
+        raise OSError("no library")
+
+    monkeypatch.setattr("simcli.api.files.inspect", fail)
+    monkeypatch.setattr("simcli.cli.program.getrlimit", lambda kind: (2**28, 2**28))
+    assert simcli("inspect wine.csv").err.startswith("Error: OSError: no library\nulimit caps the memory")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the room left is read from /proc")
+@pytest.mark.parametrize("cap", ["-v", "-d"])
+def test_a_table_beyond_a_memory_cap_is_refused_with_what_would_fit(shell, cap):
+    Path("tall.csv").write_text("1,2,3,4,5,6,7,8,9,0\n" * 5_000_000)
+    status, _, err = shell(f"ulimit {cap} 1000000; simcli inspect tall.csv --no-header")
+    assert status == 2 and "such rows would fit" in err
 
 
 def test_piped_input_is_read(simcli, shell):

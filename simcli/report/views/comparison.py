@@ -78,7 +78,8 @@ class ComparisonView(View[Comparison]):
             if result.higher_is_better
             else result.estimate < result.baseline
         )
-        doubt = "" if ahead and not best.low <= result.baseline <= best.high else ", not clearly beaten"
+        clear = not best.low <= result.baseline <= best.high and result.beats_baseline is not False
+        doubt = "" if ahead and clear else ", not clearly beaten"
         expect = f"Expect {result.measure} {result.estimate:.3f} on new data"
         baseline = f"baseline {result.baseline:.3f}{doubt}"
         return f"Best: {best.metric}, {setting(best)}.", f"{expect} ({baseline}){lead}."
@@ -106,6 +107,10 @@ class ComparisonView(View[Comparison]):
         header = ["", "metric", result.measure, "95% interval", *extras, "setting"]
         screen.table(header, rows, "<<>>" + ">" * len(extras) + "<", keys=2)
         screen.aside("= cannot be told from the best")
+        if result.higher_is_better and any(each.score > standings[0].score + 1e-12 for each in standings):
+            screen.aside(
+                "The first leads near-equal scores as more of its neighbours are of the right class."
+            )
         screen.say()
         headline, rest = self._verdict()
         screen.say(screen.good(headline), " ", rest)
