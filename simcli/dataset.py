@@ -126,6 +126,7 @@ class Dataset:
     # The headers that the ids and the column names stood under, such as userId and movieId.
     row_title: str | None = None
     column_title: str | None = None
+    file_columns: Sequence[str] = ()  # a table's columns of every role, which positions count
     borrowed: int = 0  # so many of the last columns are there only because some query has them
 
     def __repr__(self) -> str:

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable
 
 Note = Callable[[str], None]
 
+UNDEFINED = "a row is zero or constant, or too few cells are shared (see --min-overlap)"
+
 
 class SimcliError(ValueError):
     """Bad usage or bad input, said in a line or two: where, what, and the fix."""

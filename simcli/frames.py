@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 import numpy as np
 
 from simcli.api import evaluation, files, pairs, ratings
+from simcli.errors import SimcliError
+from simcli.read.limits import memory_size
 from simcli.report.table import Coded, Table
 from simcli.report.views.classification import ClassesView, RowsView, SummaryView
 from simcli.report.views.comparison import ComparisonView
@@ -57,7 +59,14 @@ def _frame(table: Table) -> DataFrame:
 def _matrix(result: Matrices) -> DataFrame:
     import pandas as pd
 
-    names, rows = [measure.name for measure in result.measures], list(result.rows)
+    names, room = [measure.name for measure in result.measures], memory_size() // 8
+    if (cells := len(names) * len(result.rows) * len(result.columns)) > room:
+        fits = int(len(result.rows) * (room / cells) ** (0.5 if result.square else 1))
+        raise SimcliError(
+            f"{cells * 8 / 2**30:,.0f} GB of scores cannot fit in memory; those of about {fits:,} rows would."
+            " Use neighbors(), or query= a few rows at a time."
+        )
+    rows = list(result.rows)
     scores, done = np.empty((len(names) * len(rows), len(result.columns))), 0
     for band in (band for at in range(len(names)) for band in result.bands(at)):
         scores[done : (done := done + len(band))] = band

@@ -209,4 +209,5 @@ class Comparison:
     estimate: float  # what the winner should score on new data, corrected for having been chosen
     options: list[str]  # the subcommand that uses the winner, then its options, without the file
     results: list[Standing]  # best first
+    beats_baseline: bool | None = None  # by a paired test; None leaves it to the winner's interval
     command: str = ""  # the whole command line

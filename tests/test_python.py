@@ -107,3 +107,33 @@ def test_habits_from_other_libraries_get_a_hint(call, message):
 def test_the_import_loads_nothing_heavy():
     script = "import sys, simcli; print([m for m in ('numpy', 'pandas', 'click') if m in sys.modules])"
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "[]\n"
+
+
+@pytest.mark.parametrize("column", ["Y", "3", "last"])
+def test_a_weight_takes_a_name_or_a_position_in_the_file(column):
+    table = pd.DataFrame({"id": ["a", "b"], "x": [0, 1], "y": [0, 10]})
+    assert simcli.pairwise(table, "manhattan", weight={column: 3}).loc["a", "b"] == 31
+
+
+@pytest.mark.parametrize(
+    ("operation", "options", "message"),
+    [
+        (simcli.compare, {"measure": "accuracy"}, "need a --label"),
+        (simcli.compare, {"k": [3, 0]}, "from 1 up"),
+        (simcli.compare, {"cv": 1}, "--cv must be 2 or more"),
+        (simcli.compare, {"cv": 3, "test_size": 0.1}, "Choose one"),
+        (simcli.recommend, {"n": 0}, "-n must be 1 or more"),
+        (simcli.recommend, {"k": 0}, "-k must be 1 or more"),
+        (simcli.recommend, {"based": "film"}, "takes user, item"),
+        (simcli.recommend, {"predictor": "median"}, "takes mean, centered, baseline"),
+        (simcli.recommend, {"metric": "euclidean", "shrink": 4}, "multiplies a similarity"),
+    ],
+)
+def test_options_for_ratings_are_checked(operation, options, message):
+    with pytest.raises(simcli.SimcliError, match=message):
+        operation(ROOT / "data/ratings.json", **options)
+
+
+def test_a_matrix_that_cannot_fit_is_refused():
+    with pytest.raises(simcli.SimcliError, match=r"about [\d,]+ rows.*neighbors"):
+        simcli.pairwise(np.arange(2e6)[:, None], "euclidean")

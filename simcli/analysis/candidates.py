@@ -24,10 +24,13 @@ _MOST_WHITENED = 1000  # columns
 def trials(data: Dataset, wanted: list[Metric], scales: list[str], recipe: Recipe, note: Note) -> list[Trial]:
     facts = _Facts(data, recipe, scales)
     skipped: dict[str, list[str]] = {}
-    metrics = list(wanted)
-    for metric in () if wanted else CATALOGUE.values():
-        if reason := facts.against(metric):
+    metrics = []
+    for metric in wanted or CATALOGUE.values():
+        unscalable = "takes no such scaling" * (not facts.scalings(metric))
+        if reason := unscalable if wanted else facts.against(metric) or unscalable:
             skipped.setdefault(reason, []).append(metric.name)
+        elif wanted:
+            metrics.append(metric)
         else:
             metrics += [metric, *resolve(f"{metric.name}:{variant}" for variant in metric.variants)]
     if skipped:
@@ -44,8 +47,7 @@ def trials(data: Dataset, wanted: list[Metric], scales: list[str], recipe: Recip
 def folds(data: Dataset, repeats: int | None, seed: int) -> splits.Split:
     """Small files repeat their folds, to average out the luck of the draw. Large ones score a sample."""
     rows, work = len(data.ids), _work(data)
-    units = len(np.unique(data.groups.codes)) if data.groups else rows
-    count = max(2, min(units, 10 if 2000 < rows <= 20_000 else 5))
+    count = max(2, min(splits.unit_count(data), 10 if 2000 < rows <= 20_000 else 5))
     split = splits.folds(data, count, repeats or (3 if rows <= 1000 else 2 if rows <= 2000 else 1), seed)
     size = max(_LEAST_SAMPLE, int(rows * _WORK / work))
     if size >= rows:
@@ -78,8 +80,7 @@ class _Facts:
             "for sets": metric.accepts == "sets" and not self.binary,
             "for coordinates": metric.accepts == "coordinates",
             "for categories or gaps": metric.accepts == "categories" and not (mixed or self.binary),
-            "takes no negatives": not self.scalings(metric)
-            or (metric.accepts == "non-negative" and self.negative),
+            "takes no negatives": metric.accepts == "non-negative" and self.negative,
             "adds nothing on 0/1 data": self.binary
             and metric.accepts == "numbers"
             and not (metric.proxy and metric.proxy_norm == 2),

@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from simcli.analysis.candidates import KS
-from simcli.analysis.resampling import Answers, fold_scores, judge
+from simcli.analysis.resampling import Answers, judge
 from simcli.analysis.splits import Split
 from simcli.analysis.statistics import ALPHA
-from simcli.analysis.trials import Trial, majority_guesses, nearest, note_copies, require_training_rows, vote
+from simcli.analysis.trials import Trial, majority, nearest, note_copies, require_training_rows, vote
 from simcli.dataset import Array, Dataset
 from simcli.engine.workers import Workers
 from simcli.errors import Note, SimcliError
 from simcli.results import Comparison, Standing
+
+_WIDE_SEARCH = 200  # settings
 
 
 def compare(
@@ -24,10 +25,6 @@ def compare(
 ) -> Comparison:  # fmt: skip
     label, tested = data.label, split.others or data
     assert label and tested.label
-    if len(np.unique(label.codes)) < 2:
-        raise SimcliError(
-            f"{data.source}: every row has the same {label.name}. Name the classes with --label."
-        )
     if not trials:
         raise SimcliError("None of these metrics takes these scalings. Leave out --scale.")
     fewest = require_training_rows(data, split, max(ks, default=1))
@@ -39,37 +36,42 @@ def compare(
 
     settings: list[tuple[Trial, int, str]] = []
     predicted: list[Array] = []
-    purity: list[float] = []
+    purity: list[Array] = []  # for each trial and test row: the share of its neighbours that are of its class
     for trial, (neighbor, score) in zip(trials, nearest(trials, data, split, max(ks), workers, note)):
         classes = np.where(neighbor >= 0, label.codes[neighbor], -1)
-        agreeing = np.cumsum((classes == actual[:, None]).mean(axis=0))
+        purity.append((classes == actual[:, None]).mean(axis=1))
         for at, rule in enumerate(rules or ("uniform", "distance")):
             voted = [k for k in ks if k > 1 or not at]  # one neighbour votes the same either way
             settings += [(trial, k, rule) for k in voted]
             predicted += [
                 winners.astype(np.int32) for winners in vote(classes, score, trial.metric, rule, voted)
             ]
-            purity += [agreeing[-1] - abs(np.log(k / 7)) * 1e-9 for k in voted]
 
     fold = np.repeat(np.arange(len(scored)) * (not split.pooled), [len(part) for part in scored])
-    unit = np.unique(split.units(data)[rows], return_inverse=True)[1]
-    answers = Answers(np.array(predicted), actual, fold, unit, measure)
-    # Of equal scores, the one whose neighbourhoods are purest is the safest.
-    verdict = judge(answers, split.repeats, np.array(purity), seed)
+    unit = split.units(data, rows)
+    answers = Answers(
+        np.array([*predicted, np.full(len(rows), majority(data), np.int32)]), actual, fold, unit, measure
+    )
+    owner = np.repeat(np.arange(len(trials)), len(settings) // len(trials))
+    pure = np.mean(purity, axis=1)[owner]
+    preference = pure - 1e-9 * abs(np.log([k / 7 for _, k, _ in settings]))  # the purest, then a middling k
+    # In a wide search the top score is often luck. Purity is far steadier, so there it helps to choose.
+    wary = len(settings) >= _WIDE_SEARCH and measure == "accuracy"
+    verdict = judge(answers, split.repeats, preference, wary * np.array(purity), owner, seed)
     results = []
     for at in verdict.order.tolist():
         (trial, k, rule), p = settings[at], float(verdict.p_against_best[at])
         figures = float(verdict.score[at]), float(verdict.low[at]), float(verdict.high[at])
-        results.append(
-            Standing(trial.metric.name, trial.recipe.scale, k, *figures, p >= ALPHA, {"vote": rule, "p": p})
-        )
+        more = {"vote": rule, "p": p, "purity": float(pure[at])}
+        results.append(Standing(trial.metric.name, trial.recipe.scale, k, *figures, p >= ALPHA, more))
     best = results[0]
     return Comparison(
         measure=measure,
         higher_is_better=True,
         method=f"Tested on {split.description}",
         baseline_name="majority class",
-        baseline=float(fold_scores(replace(answers, predicted=majority_guesses(data, split)[None])).mean()),
+        baseline=float(verdict.score[-1]),
+        beats_baseline=bool(verdict.p_against_baseline < ALPHA),
         estimate=verdict.estimate,
         options=[
             *("classify", "-m", best.metric),

@@ -12,7 +12,7 @@ from simcli.analysis.study import Study
 from simcli.dataset import Array
 from simcli.engine.bands import band_scores, matrix, matrix_bands
 from simcli.engine.scorer import Scorer
-from simcli.errors import plural
+from simcli.errors import UNDEFINED, plural
 from simcli.results import Matrices, Pairs
 
 
@@ -21,6 +21,8 @@ def matrices(study: Study) -> Matrices:
     names = [metric.name for metric in study.metrics]
     ordering = None
     if "cosine" in names and "tanimoto" in names:
+        if study.shown_as == "distance":
+            study.note("The verdict on the ordering is of the similarities; as distances it is reversed.")
         from simcli.analysis.order import ordering_of
 
         ordering = partial(ordering_of, study, names.index("tanimoto"), names.index("cosine"))
@@ -118,6 +120,5 @@ def _closest(study: Study, at: int, count: int) -> Pairs:
 def _note_undefined(study: Study, at: int, count: int) -> None:
     if count:
         study.note(
-            f"{study.metrics[at].name}: {plural(count, 'score')} undefined and left empty"
-            " (a zero or constant row, or too few cells shared)."
+            f"{study.metrics[at].name}: {plural(count, 'score')} undefined and left empty: {UNDEFINED}."
         )

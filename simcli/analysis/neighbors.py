@@ -11,7 +11,7 @@ from simcli.analysis.study import Study
 from simcli.dataset import Array
 from simcli.engine.search import search
 from simcli.engine.storage import filled_counts
-from simcli.errors import plural
+from simcli.errors import UNDEFINED, plural
 from simcli.results import Lists, Neighbors
 
 
@@ -49,8 +49,7 @@ def _lists(study: Study, k: int | None, threshold: float | None, at: int) -> Ite
     if threshold is not None and empty:
         study.note(f"{metric.name}: no neighbour within the threshold for {plural(empty, 'row')}.")
     elif threshold is None and short:
-        why = "they share too few cells (see --min-overlap)" if rows.gaps else "a row is zero or constant"
         study.note(
-            f"{metric.name}: fewer than {full:,} neighbours for {plural(short, 'row')}, and none for"
-            f" {empty:,}. Other pairs are undefined: {why}."
+            f"{metric.name}: a short list for {plural(short, 'row')} ({empty:,} empty), as scores are"
+            f" undefined where {UNDEFINED}."
         )

@@ -12,6 +12,8 @@ from simcli.dataset import Array
 
 _DRAWS = 1000
 _BLOCKS = 200  # rows are resampled in at most this many random blocks
+_LEAST_FREEDOM = 9
+_ALLOWANCE = 0.04
 _COUNTS = 2**20  # held at a time
 
 
@@ -56,59 +58,109 @@ class Verdict(NamedTuple):
     low: Array
     high: Array
     p_against_best: Array
+    p_against_baseline: float
     estimate: float
 
 
-def fold_scores(answers: Answers) -> Array:
+def _fold_scores(answers: Answers) -> Array:
     fold = np.unique(answers.fold, return_inverse=True)[1]
     return answers.scores(fold, np.eye(fold.max() + 1))
 
 
+def _lacks_a_class(answers: Answers) -> bool:
+    """Then a fold's average over classes would leave out the rarest, which are the hardest."""
+    present = len(np.unique(answers.fold * (answers.actual.max() + 1) + answers.actual))
+    return present < len(np.unique(answers.fold)) * len(np.unique(answers.actual))
+
+
+def _penalty(purity: Array) -> Any:
+    """How far each trial's neighbourhoods fall short of the purest, beyond an allowance."""
+    return np.maximum(0, purity.max(axis=-1, keepdims=True) - _ALLOWANCE - purity)
+
+
+class _Resampled:
+    """The scores, and how they vary from fold to fold and between bootstrap samples."""
+
+    def __init__(self, answers: Answers, repeats: int, seed: int) -> None:
+        random = np.random.RandomState(seed)
+        self.answers, self.repeats, self.by_fold = answers, repeats, _fold_scores(answers)
+        self.score, self.folds = self.by_fold.mean(axis=0), len(self.by_fold)
+        if answers.measure != "accuracy" and _lacks_a_class(answers):
+            self.score = answers.scores(np.zeros(len(answers.fold), int), np.ones((1, 1)))[0]
+            self.by_fold = np.broadcast_to(self.score, self.by_fold.shape)
+        units = int(answers.unit.max()) + 1
+        blocks = min(units, _BLOCKS)
+        self.block = (random.permutation(units) % blocks)[answers.unit]
+        self.drawn = random.multinomial(blocks, np.full(blocks, 1 / blocks), _DRAWS).astype(float)
+        self.inside = answers.scores(self.block, self.drawn)
+        self.crossed = self.folds > repeats
+        self.binomial = self.folds == 1 and answers.measure == "accuracy" and units == len(answers.unit)
+        self.freedom = max(
+            1, min(blocks - 1, max(self.folds - 1, _LEAST_FREEDOM) if self.crossed else blocks)
+        )
+        self.wobble = np.sqrt(random.chisquare(self.freedom, _DRAWS) / self.freedom)
+
+    def _error(self, on_folds: Array, on_samples: Array) -> Any:
+        """Nadeau and Bengio's, since folds share training rows.
+
+        A few folds can agree by luck, so it is never below what they are worth by resampling the rows.
+        """
+        if not self.crossed:
+            return on_samples.std(axis=0)
+        overlap = 1 / self.folds + 1 / (self.folds / self.repeats - 1)
+        floor = on_samples.var(axis=0) * (1 if self.folds > _LEAST_FREEDOM else 2)
+        return np.sqrt(np.maximum(on_folds.var(axis=0, ddof=1) * overlap, floor))
+
+    def p_values(self, anchor: int, sign: int) -> Array:
+        """The anchor's lead (with sign -1, its lag) must exceed the largest that chance gives anywhere."""
+        leads = sign * (self.inside[:, [anchor]] - self.inside)
+        chance = np.nan_to_num((leads - leads.mean(axis=0)) / leads.std(axis=0), posinf=0, neginf=0)
+        error = self._error(self.by_fold[:, [anchor]] - self.by_fold, leads)
+        observed = np.nan_to_num(sign * (self.score[anchor] - self.score) / error)
+        beyond = _DRAWS - np.searchsorted(np.sort(chance.max(axis=1) / self.wobble), observed - 1e-9)
+        p = np.minimum(1, 2 * (1 + beyond) / (1 + _DRAWS))
+        if self.binomial:  # with few disagreements, only the exact test is safe
+            right = self.answers.predicted == self.answers.actual
+            p = np.maximum(p, [statistics.mcnemar(right[anchor], others) for others in right])
+        return np.asarray(p)
+
+    def intervals(self) -> tuple[Array, Array]:
+        reach = statistics.student_reach(self.freedom) * self._error(self.by_fold, self.inside)
+        reach, rows = 0 if self.binomial else reach, len(self.answers.unit) / self.repeats
+        low, high = np.array([statistics.wilson(share, rows) for share in self.score.clip(0, 1).tolist()]).T
+        return np.minimum(self.score - reach, low).clip(0, 1), np.maximum(self.score + reach, high).clip(0, 1)
+
+    def estimate(self, purity: Array, trial: Array, best: int) -> float:
+        """Choose on each bootstrap sample, and score that choice on the rows that the sample missed."""
+        drawn = self.drawn[missed := (self.drawn == 0).any(axis=1)]
+        if len(trial) == 1 or not len(drawn):
+            return float(self.score[best])
+        by_block = np.array([np.bincount(self.block, row) for row in purity])
+        drawn_purity = np.einsum("db,tb->dt", drawn, by_block) / (drawn @ np.bincount(self.block))[:, None]
+        merit = self.inside[missed, :-1] - _penalty(drawn_purity)[:, trial]
+        chosen = merit == merit.max(axis=1, keepdims=True)
+        outside = self.answers.scores(self.block, (drawn == 0) * 1.0)[:, :-1]
+        return float(min(((outside * chosen).sum(axis=1) / chosen.sum(axis=1)).mean(), self.score[best]))
+
+
 @np.errstate(all="ignore")
-def judge(answers: Answers, repeats: int, preference: Array, seed: int) -> Verdict:
-    """`preference` breaks ties between equal scores, highest first."""
-    random = np.random.RandomState(seed)
-    by_fold = fold_scores(answers)
-    score, folds, units = by_fold.mean(axis=0), len(by_fold), int(answers.unit.max()) + 1
-    order = np.lexsort([-preference, -score.round(12)])
-    best, blocks = order[0], min(units, _BLOCKS)
-    block = (random.permutation(units) % blocks)[answers.unit]
-    drawn = random.multinomial(blocks, np.full(blocks, 1 / blocks), _DRAWS).astype(float)
-    inside = answers.scores(block, drawn)
+def judge(
+    answers: Answers, repeats: int, preference: Array, purity: Array, trial: Array, seed: int
+) -> Verdict:
+    """The last setting is the baseline, which does not compete. `preference` breaks ties, highest first.
 
-    def error(on_folds: Array, on_samples: Array) -> Any:
-        """Nadeau and Bengio's, since folds share training rows; never below that of resampling the rows."""
-        overlap = 1 / folds + 1 / (folds / repeats - 1) if folds > repeats else 0
-        return np.sqrt(np.maximum(on_folds.var(axis=0, ddof=folds > 1) * overlap, on_samples.var(axis=0)))
-
-    # Multiple comparisons with the best: a lead must exceed the largest that chance gives any setting.
-    freedom = max(1, (folds if folds > 1 else blocks) - 1)
-    leads = inside[:, [best]] - inside
-    chance = np.nan_to_num(abs(leads - leads.mean(axis=0)) / leads.std(axis=0), posinf=0).max(axis=1)
-    chance /= np.sqrt(random.chisquare(freedom, _DRAWS) / freedom)
-    observed = np.nan_to_num((score[best] - score) / error(by_fold[:, [best]] - by_fold, leads))
-    p = (1 + _DRAWS - np.searchsorted(np.sort(chance), observed - 1e-9)) / (1 + _DRAWS)
-    if folds == 1 and answers.measure == "accuracy" and units == len(answers.unit):
-        right = answers.predicted == answers.actual  # with few disagreements, only the exact test is safe
-        p = np.maximum(p, [statistics.mcnemar(right[best], answers) for answers in right])
-
-    reach = statistics.student_reach(freedom) * error(by_fold, inside)
-    plain = np.array(
-        [statistics.wilson(share, len(answers.unit) / repeats) for share in score.clip(0, 1).tolist()]
-    )
-    if folds == 1 and answers.measure == "accuracy" and units == len(answers.unit):
-        reach = 0 * reach
-    low, high = np.minimum(score - reach, plain[:, 0]), np.maximum(score + reach, plain[:, 1])
+    The winner has the highest score less its penalty, and the others follow by score. `purity` is for each
+    trial and answer, and `trial` says whose each setting is.
+    """
+    scores = _Resampled(answers, repeats, seed)
+    own = scores.score[:-1].round(12)
+    order = np.lexsort([-preference, -own])
+    best = int(order[(own - _penalty(purity.mean(axis=1))[trial])[order].argmax()])
     return Verdict(
-        order, score, low.clip(0, 1), high.clip(0, 1), p, _estimate(answers, block, drawn, inside, score)
+        np.append(best, order[order != best]),
+        scores.score,
+        *scores.intervals(),
+        scores.p_values(best, 1),
+        scores.p_values(-1, -1)[best],
+        scores.estimate(purity, trial, best),
     )
-
-
-def _estimate(answers: Answers, block: Array, drawn: Array, inside: Array, score: Array) -> float:
-    """Choose on each bootstrap sample, and score that choice on the rows that the sample missed."""
-    missed = (drawn == 0).any(axis=1)
-    if len(score) == 1 or not missed.any():
-        return float(score.max())
-    outside = answers.scores(block, (drawn[missed] == 0) * 1.0)
-    chosen = inside[missed] == inside[missed].max(axis=1, keepdims=True)
-    return float(min(((outside * chosen).sum(axis=1) / chosen.sum(axis=1)).mean(), score.max()))

@@ -13,7 +13,7 @@ from simcli.engine.bands import band_scores, matrix_bands
 from simcli.engine.scorer import Scorer
 from simcli.engine.search.ranking import sign_of
 from simcli.engine.storage import to_sparse
-from simcli.errors import SimcliError, ignore
+from simcli.errors import UNDEFINED, SimcliError, ignore
 from simcli.results import Invariance, ScaleCheck
 
 _TOLERANCE = 1e-7  # far above rounding, even in an ill-conditioned covariance, and far below any real change
@@ -47,6 +47,8 @@ def _invariance(before: Study, after: Study, at: int) -> Invariance:
     bands = matrix_bands(before.asked, scorers[0].shape[1], before.workers, copies=10)
     found = np.array(list(before.workers.map(partial(_changes, *scorers), bands, scorers[0].rows.compiled)))
     pairs, scores, nearest = (int(total) for total in found[:, :3].sum(axis=0))
+    if not pairs:
+        raise SimcliError(f"No pair has a {before.metrics[at].name} score to check: {UNDEFINED}.")
     once = 2 if before.chosen is None and before.metrics[at].symmetric else 1
     return Invariance(
         metric=before.metrics[at].name,
@@ -71,4 +73,9 @@ def _changes(before: Scorer, after: Scorer, band: Array) -> tuple[int, int, int,
     # Swapping one of two tied neighbours for the other is no change.
     nearest = np.where(np.isnan(new), np.inf, new).argmin(axis=1)
     moved = old[rows, nearest] - np.fmin.reduce(old, axis=1) > _TOLERANCE * size[rows, nearest]
-    return old.size - len(band), int((change > _TOLERANCE).sum()), int(moved.sum()), float(change.max())
+    return (
+        int((~np.isnan(old) | ~np.isnan(new)).sum()),
+        int((change > _TOLERANCE).sum()),
+        int(moved.sum()),
+        float(change.max()),
+    )

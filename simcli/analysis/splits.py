@@ -26,8 +26,9 @@ class Split:
         test = self.tests[fold]
         return test if self.sampled is None else test[self.sampled[test]]
 
-    def units(self, data: Dataset) -> Array:
-        return _units(self.others or data)
+    def units(self, data: Dataset, tested: Array) -> Array:
+        """For these test rows: what is independent, numbered from 0."""
+        return np.asarray(np.unique(_units(self.others or data)[tested], return_inverse=True)[1])
 
     def training(self, fold: int, count: int) -> Array:
         kept = np.ones(count, bool)
@@ -56,9 +57,7 @@ def holdout(data: Dataset, size: float, stratify: bool, seed: int) -> Split:
     units, random = _units(data), np.random.RandomState(seed)
     count = int(units.max()) + 1
     held = int(size) if size >= 1 else math.ceil(size * count)
-    _require(0 < held < count, data, f"--test-size {size:g}")
-    if stratify and data.groups:
-        raise SimcliError("--stratify cannot keep groups together. Leave it out, or use --cv N with --group.")
+    _require(0 < held < count, data, f"holding out {size:g}")
     if stratify:
         members = _members(data)
         sizes = np.array([len(rows) for rows in members])
@@ -75,7 +74,7 @@ def holdout(data: Dataset, size: float, stratify: bool, seed: int) -> Split:
 
 def folds(data: Dataset, count: int, repeats: int, seed: int) -> Split:
     units, random = _units(data), np.random.RandomState(seed)
-    _require(count <= units.max() + 1, data, f"--cv {count}")
+    _require(count <= units.max() + 1, data, f"{count} folds")
     tests = []
     for _ in range(repeats):
         fold_of = _grouped(units, count, random) if data.groups else _stratified(data, count, random)
@@ -86,11 +85,15 @@ def folds(data: Dataset, count: int, repeats: int, seed: int) -> Split:
     )
 
 
+def unit_count(data: Dataset) -> int:
+    return int(_units(data).max()) + 1
+
+
 def _require(enough: bool, data: Dataset, purpose: str) -> None:
     if not enough:
-        has = plural(int(_units(data).max()) + 1, "group" if data.groups else "labelled row")
+        has = plural(unit_count(data), "group" if data.groups else "labelled row")
         raise SimcliError(
-            f"{data.source} has {has}: too few for {purpose}. Some must train and some must test."
+            f"{data.source} has {has}: too few for {purpose}. Add rows, or change --test-size or --cv."
         )
 
 

@@ -30,6 +30,27 @@ def mcnemar(first_right: Array, second_right: Array) -> float:
     return min(1.0, 2 * float(np.exp(log_ways - differ * math.log(2)).sum()))
 
 
+def paired_p(first_right: Array, second_right: Array, unit: Array) -> float:
+    """McNemar's for independent rows, or else a t-test on each group's lead."""
+    leads = np.bincount(unit, first_right * 1.0 - second_right)
+    if len(leads) == len(unit):
+        return mcnemar(first_right, second_right)
+    if len(leads) < 2 or not leads.any():
+        return 1.0
+    with np.errstate(divide="ignore"):
+        p = float(student_p(leads.mean() / leads.std(ddof=1) * math.sqrt(len(leads)), len(leads) - 1))
+    return max(p, 2.0 ** (1 - np.count_nonzero(leads)))  # the least that so many coin tosses could give
+
+
+def independent_trials(right: Array, unit: Array) -> float:
+    """How many independent rows these are worth, if rows of one group tend to be right together."""
+    groups, share = int(unit.max()) + 1, right.mean()
+    scatter = (np.bincount(unit, right - share) ** 2).sum() * groups / max(groups - 1, 1)
+    if groups == len(unit) or not scatter:
+        return float(groups)
+    return float(np.clip(share * (1 - share) * len(unit) ** 2 / scatter, groups, len(unit)))
+
+
 def holm(p_values: Array) -> Array:
     """Corrected so that the chance of any false finding among them is at most the level they are held to."""
     order = np.argsort(p_values, kind="stable")

@@ -117,24 +117,10 @@ def require_training_rows(data: Dataset, split: Split, k: int) -> int:
     return fewest
 
 
-def labelled_rows(data: Dataset, note: Note) -> Dataset:
+def majority(data: Dataset) -> int:
+    """Of the whole file: within a fold, holding a row out would count against its own class."""
     assert data.label
-    kept = np.flatnonzero(data.label.codes >= 0)
-    if len(kept) == len(data.ids):
-        return data
-    note(f"{data.source}: left out {plural(len(data.ids) - len(kept), 'row')} with no {data.label.name}.")
-    return data.take(kept)
-
-
-def majority_guesses(data: Dataset, split: Split) -> Array:
-    """For each test row, the commonest class among its training rows."""
-    assert data.label
-    codes, classes = data.label.codes, len(data.label.classes)
-    sizes = np.bincount(codes, minlength=classes)
-    held = (0 if split.others else np.bincount(codes[test], minlength=classes) for test in split.tests)
-    return np.repeat(
-        [(sizes - out).argmax() for out in held], [len(split.scored(f)) for f in range(len(split.tests))]
-    )
+    return int(np.bincount(data.label.codes).argmax())
 
 
 def note_copies(data: Dataset, split: Split, note: Note) -> None:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Unpack
 
 from simcli.analysis import splits
-from simcli.analysis.trials import Trial, labelled_rows
-from simcli.api.request import Metrics, Options, Request, Source, at_least, choice, chosen, counts, named
+from simcli.analysis.trials import Trial
+from simcli.api.request import Metrics, Options, Request, Source, choice, chosen, counts, named
+from simcli.api.testing import Way, gradable, labelled_rows, note_novelties
 from simcli.dataset import Dataset, Sparse
 from simcli.errors import SimcliError
 from simcli.metrics import Metric
@@ -42,9 +43,12 @@ def classify(
     if test is not None and predict is not None:
         raise SimcliError("--test grades labelled rows and --predict labels new ones. Choose one.")
     graded = predict is None
-    way = _Way(test_size, stratify, cv, loo, test is not None or not graded, seed)
+    way = Way(test_size, stratify, cv, loo, test is not None or not graded, bool(request.reading.group), seed)
     data, others = request.load(source, test if graded else predict, "required")
-    data, others = labelled_rows(data, request.note), _test_rows(others, request) if graded else others
+    data, others = (
+        gradable(data, others, request.note) if graded else (labelled_rows(data, request.note), others)
+    )
+    note_novelties(data, others, request.note)
     metrics = _classifiers(request, metrics, data, others)
     trials = [Trial(m, replace(request.recipe, scale=s)) for m in metrics for s in request.scales or ["none"]]
     split = way.split(data, others) or splits.holdout(data, 0.3, stratify, seed)
@@ -60,6 +64,8 @@ def check_scale(
     request, metrics = Request(options), named(metric)
     data, _ = request.load(source, None, "wanted")
     metrics = _classifiers(request, metrics, data, None)
+    if places := [metric.name for metric in metrics if metric.accepts == "coordinates"]:
+        raise SimcliError(f"{places[0]} takes degrees and no other unit, so there is nothing to check.")
     return check_scale(
         Study(metrics, request.one_scale(), data, None, None, None, request.workers, request.note), seed
     )
@@ -85,25 +91,27 @@ def compare(
     **options: Unpack[Options],
 ) -> Comparison:
     """A leaderboard of metrics and their settings, for a labelled table or for ratings."""
-    from simcli.api.commands import command_line
+    from simcli.api.command_line import command_line
 
-    request, metrics, ks, measure = (
-        Request(options),
-        named(metric),
-        counts("-k", k),
-        choice("measure", measure),
-    )
+    request, metrics = Request(options), named(metric)
+    ks, measure = counts("-k", k), choice("measure", measure)
     votes, bases, predictors = chosen("vote", vote), chosen("based", based), chosen("predictor", predictor)
-    way = _Way(test_size, stratify, cv, loo, test is not None, seed, repeats)
+    way = Way(test_size, stratify, cv, loo, test is not None, bool(request.reading.group), seed, repeats)
     of_ratings = bool(bases or predictors or implicit or measure in ("rmse", "mae", "recall", "ndcg"))
-    data, others = request.load(source, test, "optional" if of_ratings else "wanted")
+    data, others = request.load(source, test, "optional" if implicit else "wanted")
 
-    if data.label and not of_ratings:
+    if data.label and of_ratings:
+        raise SimcliError(
+            f"{data.source} has a label, {data.label.name}, and these options are for ratings.\n"
+            "Leave them out, or read it as ratings with --label none."
+        )
+    if data.label:
         from simcli.analysis import candidates, leaderboard
 
-        data, others = labelled_rows(data, request.note), _test_rows(others, request)
+        data, others = gradable(data, others, request.note)
+        note_novelties(data, others, request.note)
         trials = candidates.trials(data, metrics, request.scales, request.recipe, request.note)
-        request.metrics(list({t.metric.name: t.metric for t in trials}.values()), "", data, others)
+        request.vet(list({t.metric.name: t.metric for t in trials}.values()), data, others)
         split = way.split(data, others) or candidates.folds(data, repeats, seed)
         result = leaderboard.compare(
             trials, data, split, ks, votes, measure or "accuracy", seed, request.workers, request.note
@@ -112,73 +120,25 @@ def compare(
         from simcli.analysis.ratings import compare_ratings
         from simcli.api.ratings import require_ratings
 
-        require_ratings(data, implicit, "Name the column of classes with --label COL.")
+        fix = (
+            "Leave out the options for ratings."
+            if of_ratings
+            else "Name the column of classes with --label COL."
+        )
+        require_ratings(data, implicit, fix)
         if votes or loo or stratify or repeats or request.reading.group or (measure and not of_ratings):
             raise SimcliError(
                 f"{data.source} holds ratings. --vote, --loo, --stratify, --repeats, --group and measures of"
                 " classes need a --label."
             )
+        request.vet(metrics, data, None)
         result = compare_ratings(
             data, test=others, metrics=metrics or None, recipe=request.one_scale(),
             based=bases or None, predictors=predictors or None, ks=ks or None, implicit=implicit,
             measure=measure, test_size=test_size, cv=cv,
             seed=seed, workers=request.workers, note=request.note,
         )  # fmt: skip
-    return replace(result, command=command_line(result.options, source, test, metric, request.given))
-
-
-@dataclass(frozen=True)
-class _Way:
-    """How the user asked for rows to be held out."""
-
-    test_size: float | None
-    stratify: bool
-    cv: int | None
-    loo: bool
-    other_file: bool
-    seed: int
-    repeats: int | None = None
-
-    def __post_init__(self) -> None:
-        ways = {
-            "--test-size": self.test_size,
-            "--cv": self.cv,
-            "--loo": self.loo,
-            "a second file": self.other_file,
-        }
-        if len(asked := [name for name, value in ways.items() if value]) > 1:
-            raise SimcliError(
-                f"{' and '.join(asked)} are different ways to choose the test rows. Choose one."
-            )
-        if self.repeats and asked not in ([], ["--cv"]):
-            raise SimcliError(f"--repeats repeats the folds of --cv, so it does not go with {asked[0]}.")
-        if self.test_size is not None and not (
-            0 < self.test_size < 1 or (self.test_size > 1 and self.test_size % 1 == 0)
-        ):
-            raise SimcliError(
-                "--test-size takes a share between 0 and 1, such as 0.3, or a number of rows from 2 up."
-            )
-        if not 0 <= self.seed < 2**32:
-            raise SimcliError(f"--seed must be from 0 to {2**32 - 1}.")
-        at_least(2, "--cv", self.cv)
-        at_least(1, "--repeats", self.repeats)
-
-    def split(self, data: Dataset, others: Dataset | None) -> splits.Split | None:
-        if others:
-            return splits.other_file(others)
-        if self.loo:
-            return splits.leave_one_out(data)
-        if self.cv:
-            return splits.folds(data, self.cv, self.repeats or 1, self.seed)
-        return splits.holdout(data, self.test_size, self.stratify, self.seed) if self.test_size else None
-
-
-def _test_rows(others: Dataset | None, request: Request) -> Dataset | None:
-    if others and not (others.label and (others.label.codes >= 0).any()):
-        raise SimcliError(
-            f"{others.source} has no labels to grade against. To label its rows, use --predict."
-        )
-    return others and labelled_rows(others, request.note)
+    return replace(result, command=command_line(result.options, source, test, metrics, request.given))
 
 
 def _classifiers(

@@ -72,7 +72,7 @@ def _study(
     request: Request, source: Source, metric: Metrics, default: str,
     against: Source, query: Queries, names: Source, as_: str | None,
 ) -> Study:  # fmt: skip
-    metrics, recipe, shown_as = named(metric), request.one_scale(), choice("as_", as_)
+    metrics, shown_as = named(metric), choice("as_", as_)
     label: read.options.LabelNeed = "wanted" if any(m.needs_label for m in metrics) else "optional"
     first, second = (source, None) if against is None else (against, source)
     references, others = request.load(first, second, label)
@@ -93,4 +93,6 @@ def _study(
     if not metrics and default == "cosine" and isinstance(references.values, Bits):
         request.note("The metric is cosine. Fingerprints are usually compared with -m tanimoto.")
     metrics = request.metrics(metrics, default, references, others)
-    return Study(metrics, recipe, references, others, chosen, shown_as, request.workers, request.note)
+    return Study(
+        metrics, request.one_scale(), references, others, chosen, shown_as, request.workers, request.note
+    )

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Unpack
 
+import numpy as np
+
 from simcli import read
 from simcli.api import naming
 from simcli.api.pairs import Queries
@@ -36,6 +38,7 @@ def recommend(
         raise SimcliError("recommend takes one metric. To choose among several, use: simcli compare")
     data, _ = request.load(source, None, "optional")
     require_ratings(data, implicit, "To predict a class, use: simcli classify")
+    request.vet(metrics, data, None)
     lookup = None if names is None else read.load_names(names, request.reading)
     of_items = lookup is not None and naming.named_axis(data, lookup) == "columns"
     raters = naming.places(
@@ -56,6 +59,7 @@ def recommend(
 
 
 def require_ratings(data: Dataset, implicit: bool, fix: str) -> None:
-    if data.categories or not (has_gaps(data.values) or implicit or is_binary(data.values)):
+    lacking = not isinstance(data.values, np.ndarray) or has_gaps(data.values) or not data.values.all()
+    if data.categories or not (lacking and (has_gaps(data.values) or implicit or is_binary(data.values))):
         why = "has categories" if data.categories else "has no gaps to fill"
         raise SimcliError(f"{data.source} {why}, so it is no table of ratings.\n{fix}")

@@ -108,23 +108,32 @@ class Request:
     def one_scale(self) -> Recipe:
         if len(self.scales) > 1:
             raise SimcliError(
-                f"Choose one scaling, not {' and '.join(self.scales)}. classify and compare take several."
+                f"Choose one scaling, not {' and '.join(self.scales)}. A list needs a label to test."
             )
         return self.recipe
 
     def load(self, source: Source, others: Source, label: LabelNeed) -> tuple[Dataset, Dataset | None]:
         """The reference rows, and `others` read in the same way, without the rows that options leave out."""
         if others is None:
-            return self._complete_enough(read.load(source, self.reading, label=label, note=self.note)), None
-        references, queries = read.load_pair(source, others, self.reading, label=label, note=self.note)
-        return self._complete_enough(references), self._complete_enough(queries)
+            references, queries = read.load(source, self.reading, label=label, note=self.note), None
+        else:
+            references, queries = read.load_pair(source, others, self.reading, label=label, note=self.note)
+        weights = {_column(str(name), references): weight for name, weight in self.recipe.weights.items()}
+        self.recipe = replace(self.recipe, weights=weights)
+        return self._complete_enough(references), queries and self._complete_enough(queries)
 
     def metrics(
         self, wanted: list[Metric], default: str, data: Dataset, others: Dataset | None
     ) -> list[Metric]:
-        """The metrics to use, with a note of how they treat what is unusual in this data."""
         if not wanted:
             wanted = resolve("gower" if len(data.categories) == len(data.columns) else default)
+        self.vet(wanted, data, others)
+        return wanted
+
+    def vet(self, wanted: list[Metric], data: Dataset, others: Dataset | None) -> None:
+        """Say how these metrics treat what is unusual in the data and the options."""
+        if not wanted:
+            return
         self._note_gaps(wanted, data, others)
         for metric in wanted:
             if set(self.scales) - {"none"} and not takes_scaling(metric):
@@ -133,17 +142,20 @@ class Request:
                 self.note(
                     f"{metric.name} takes the largest difference, so only a weight of 0 has any effect."
                 )
+        if self.recipe.sets and not any(metric.accepts == "sets" for metric in wanted):
+            self.note("--sets has no effect, as none of these metrics takes sets.")
         if self.recipe.shrink and not any(metric.similarity for metric in wanted):
             raise SimcliError(
                 "--shrink multiplies a similarity, and these metrics are distances. Use --min-overlap."
             )
-        return wanted
 
     def _note_gaps(self, metrics: list[Metric], data: Dataset, others: Dataset | None) -> None:
         sides = [side.values for side in (data, others) if side and storage.has_gaps(side.values)]
         if not sides:
             return
         gaps = sum(side.shape[0] * side.shape[1] - int(storage.filled_counts(side).sum()) for side in sides)
+        if not storage.filled_counts(data.values).any():
+            raise SimcliError(f"{data.source} has only gaps. See how it was read with: simcli inspect")
         share = gaps / sum(side.shape[0] * side.shape[1] for side in sides)
         amount = f"{min(share, 0.999):.1%} of the cells are gaps" if share > 0.5 else plural(gaps, "gap")
         users: dict[str, list[str]] = {}
@@ -176,6 +188,14 @@ class Request:
             raise SimcliError(f"{option} leaves no row of {data.source}. Loosen it or leave it out.")
         self.note(f"{option} left out {plural(int((~kept).sum()), 'row')} of {data.source}.")
         return data.take(np.flatnonzero(kept))
+
+
+def _column(word: str, data: Dataset) -> str:
+    """A name as it is, or else the name at a position from 1 in the file, or the last."""
+    names = data.file_columns if set(data.columns[:1]) <= set(data.file_columns) else data.columns
+    place = len(names) if word.casefold() == "last" else int(word) if word.isdecimal() else 0
+    is_name = any(name.casefold() == word.casefold() for name in names)
+    return word if is_name or not 0 < place <= len(names) else names[place - 1]
 
 
 def named(metric: Metrics) -> list[Metric]:

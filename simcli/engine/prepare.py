@@ -15,7 +15,7 @@ from simcli.errors import Note, SimcliError, ignore, suggest
 from simcli.metrics import Largest, Metric
 from simcli.metrics.columns import SCALINGS
 from simcli.metrics.record import Reference
-from simcli.metrics.terms import count
+from simcli.metrics.terms import count, rank
 
 
 @dataclass(frozen=True)
@@ -142,6 +142,8 @@ def prepare(
         bench.change(lambda cells, _: abs(np.sign(cells)))
     if scaling:
         bench.scale(scaling)
+        if metric.rowwise is rank:  # cells that scaling makes equal must tie, whatever their last bits
+            bench.change(lambda cells, _: np.where(abs(cells) < 1e3, cells.round(12), cells))
         if metric.accepts == "non-negative":  # a query may lie below the reference rows' minimum
             bench.change(lambda cells, _: np.maximum(cells, 0))
     parameters = None

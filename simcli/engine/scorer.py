@@ -80,6 +80,16 @@ class Scorer:
             totals = totals._replace(overlap=in_common(x[i], y[start:stop], self.rows.compiled).astype(float))
         return self.finish(totals, i[:, None], np.arange(start, stop))
 
+    def later_rows(self, i: Array) -> Scores:
+        """For a run of crowded sparse rows: a tile from the first on, with scores only for j above i."""
+        route: Any = self.route
+        j = np.arange(i[0], self.shape[1])
+        scores = self.finish(
+            route.tile(i, int(i[0]), self.shape[1], half=True), i[:, None], j, blank=not self.rows.gaps
+        )
+        scores.score[np.tril_indices(len(i))] = np.nan
+        return scores
+
     @np.errstate(all="ignore")
     def pairs(self, i: Array, j: Array, known: Array | None = None) -> Scores:
         """`known` is the first sum, if that has been taken."""
@@ -97,11 +107,11 @@ class Scorer:
         """For sparse rows: batches of the pairs that have a stored cell in common."""
         route: Any = self.route
         for queries, references, totals in route.touching(i, 0, self.shape[1], half, batch):
-            yield queries, references, self.finish(totals, queries, references)
+            yield queries, references, self.finish(totals, queries, references, blank=self.least > 1)
 
     @np.errstate(all="ignore")
-    def finish(self, totals: Totals, i: Array, j: Array) -> Scores:
-        """`i` and `j` broadcast to the shape of the totals."""
+    def finish(self, totals: Totals, i: Array, j: Array, blank: bool = True) -> Scores:
+        """`i` and `j` broadcast to the totals' shape. Without `blank`, the caller applies `least`."""
         metric, overlap = self.metric, totals.overlap
         shape = np.broadcast_shapes(i.shape, j.shape)
         counted = overlap if self.rows.gaps and overlap is not None else float(self.rows.columns)
@@ -132,7 +142,7 @@ class Scorer:
             raise self._overflow()
         if self.rows.shrink:
             score *= counted / (counted + self.rows.shrink)
-        if self.least > 1 or (self.least and self.rows.gaps and not (self.sparse and len(shape) == 1)):
+        if blank and self.least > (not self.rows.gaps):
             np.copyto(score, np.nan, where=counted < self.least)
         return Scores(score, overlap if self.rows.gaps else None)
 

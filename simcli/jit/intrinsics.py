@@ -30,7 +30,7 @@ register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, 
 def _implements(function: Callable[..., Any], result: Any, *arguments: Any) -> Callable[[Any], None]:
     def register(generate: Any) -> None:
         IMPLEMENTED.append(function)
-        typers = [lambda a: result, lambda a, b: result, lambda a, b, c: result]
+        typers = [lambda a: result, lambda a, b: result, lambda a, b, c: result, lambda a, b, c, d: result]
         type_callable(function)(lambda context: typers[len(arguments) - 1])
 
         @lower_builtin(function, *arguments)  # type: ignore[untyped-decorator]
@@ -111,6 +111,14 @@ def _add_halves(builder: Any, total: Any) -> Any:
 def _add_bytes(builder: Any, *vectors: Any) -> Any:
     octets = ir.VectorType(ir.IntType(8), 4 * LANES)
     return builder.bitcast(builder.add(*(builder.bitcast(vector, octets) for vector in vectors)), _VECTOR)
+
+
+@_implements(lanes.add_two, types.none, types.Array, types.Integer, types.float64, types.float64)
+def _add_two(builder: Any, data: Any, at: Any, a: Any, b: Any) -> None:
+    kind = ir.VectorType(ir.DoubleType(), 2)
+    address = builder.bitcast(builder.gep(data, [at]), kind.as_pointer())
+    both = builder.insert_element(builder.insert_element(kind(None), a, _WORD(0)), b, _WORD(1))
+    builder.store(builder.fadd(builder.load(address, align=8), both), address, align=8)
 
 
 @_implements(lanes.prefetch, types.none, types.Array, types.Integer)

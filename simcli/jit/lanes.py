@@ -50,6 +50,11 @@ def add_bytes(total: Any, more: Any) -> Any:
     return (total.view(np.uint8) + more.view(np.uint8)).view(np.int32)
 
 
+def add_two(array: Any, at: Any, a: float, b: float) -> None:
+    """To two neighbouring floats of a contiguous array, with one load and one store."""
+    array.ravel()[at : at + 2] += a, b
+
+
 def prefetch(array: Any, at: int) -> None:
     """A hint that element `at` will soon be read. It may lie past the end."""
 

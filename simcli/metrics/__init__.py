@@ -77,7 +77,9 @@ def _one(spec: str) -> Metric:
     from simcli.metrics import custom
 
     with custom.blamed(spec):
-        return custom.checked(_configured(custom.load(f"{path}.py", name), name, settings))
+        return replace(
+            custom.checked(_configured(custom.load(f"{path}.py", name), name, settings)), path=spec
+        )
 
 
 def _configured(entry: Entry, name: str, settings: list[str]) -> Metric:

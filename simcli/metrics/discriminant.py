@@ -14,13 +14,13 @@ _NEAREST = 3
 _STARTS, _ENDS = 1500, 12_000  # the most rows that steps are taken from, and to
 _MOST_COLUMNS = 4000
 # How much of each covariance is trusted; the rest is the identity.
-_POOLED, _SAME, _OTHER = 0.5, 0.8, 0.9
+_SAME, _OTHER = 0.8, 0.9
 
 
-def discriminating(reference: Reference) -> Callable[[Array], Array]:
+def discriminating(shrink: float, reference: Reference) -> Callable[[Array], Array]:
     if reference.rows.shape[1] > _MOST_COLUMNS:
         raise SimcliError(f"discriminant takes at most {_MOST_COLUMNS:,} columns. Use mahalanobis-pooled.")
-    whiten = whitening(reference, pooled=True, shrink=1 - _POOLED)
+    whiten = whitening(reference, pooled=True, shrink=shrink)
     assert reference.classes is not None
     labelled = np.flatnonzero(reference.classes >= 0)
     labelled = labelled[_spread(len(labelled), _ENDS)]

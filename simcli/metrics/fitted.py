@@ -1,6 +1,7 @@
 """Distances fitted to the data."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -26,9 +27,7 @@ mahalanobis = replace(
 
 def mahalanobis_pooled(shrink: float = 0.0) -> Metric:
     if not 0 <= shrink <= 1:
-        raise SimcliError(
-            "mahalanobis-pooled's shrink must be from 0 to 1, as in mahalanobis-pooled:shrink=0.2."
-        )
+        raise SimcliError("shrink must be from 0 to 1, as in mahalanobis-pooled:shrink=0.2.")
     return replace(
         mahalanobis,
         name="mahalanobis-pooled",
@@ -42,16 +41,18 @@ def mahalanobis_pooled(shrink: float = 0.0) -> Metric:
     )
 
 
-discriminant = replace(
-    mahalanobis_pooled(),
-    name="discriminant",
-    embed=discriminating,
-    variants=(),
-    formula="mahalanobis, fitted to shrink the steps from each row to the nearest of its own class and to"
-    " stretch those to the nearest of other classes (nonparametric discriminant analysis)",
-    use="Classifying measurements, even when a class has several clusters.",
-    avoid="Few rows for the columns, where it fits noise.",
-)
+def discriminant(shrink: float = 0.5) -> Metric:
+    return replace(
+        mahalanobis_pooled(shrink),
+        name="discriminant",
+        embed=partial(discriminating, shrink),
+        variants=(),
+        formula="mahalanobis-pooled, refitted to shorten the steps from each row to the nearest of its own"
+        " class and to stretch those to the nearest of other classes (nonparametric discriminant analysis)",
+        use="Classifying measurements, even when a class has several clusters.",
+        avoid="Few rows for the columns, where it fits noise.",
+    )
+
 
 gower = distance(
     name="gower",

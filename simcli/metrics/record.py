@@ -45,6 +45,7 @@ class Metric:
     sums: Sequence[Term | Largest]
     finish: Callable[..., Any] = lambda total: total
     name: str = "custom"
+    path: str = ""  # `file.py:name` and its parameters, if that is how it was named
 
     # Preparation, fitted on the reference rows and applied in this order.
     columnwise: Callable[[Columns], Affine] | None = None

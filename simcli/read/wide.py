@@ -41,6 +41,7 @@ def wide_dataset(
     return Dataset(
         ids=_numbers(table) if id_ is None else _ids(id_),
         columns=[column.name for column in features],
+        file_columns=table.names,
         values=side_by_side(cells),
         categories={at: words.levels for at, words in categories.items()},
         label=None if label is None else labels_of(label),

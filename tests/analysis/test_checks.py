@@ -66,3 +66,7 @@ def test_units_change_all_but_mahalanobis():
 def test_units_are_measured_not_looked_up():
     liars = [replace(CATALOGUE["euclidean"], unit_free=True), replace(CATALOGUE["canberra"], unit_free=False)]
     assert [each.invariant for each in check_scale(WINE, liars).results] == [False, True]
+
+
+def test_ranks_of_scaled_cells_do_not_hang_on_last_bits():
+    assert check_scale(ROOT / "data/ratings.json", "spearman", scale="minmax").holds

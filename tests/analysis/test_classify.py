@@ -141,7 +141,7 @@ def test_a_row_without_scores_is_wrong_and_unlabelled_rows_are_left_out():
         ({"k": 125}, "more than the 124 training rows"),
         ({"k": "0"}, "whole numbers from 1"),
         ({"cv": 3, "loo": True}, "Choose one"),
-        ({"cv": 500}, "too few for --cv 500"),
+        ({"cv": 500}, "too few for 500 folds"),
         ({"test_size": 1.5}, "share between 0 and 1"),
         ({"test": pd.read_csv(WINE).drop(columns="Wine")}, "use --predict"),
     ],
@@ -168,3 +168,41 @@ def test_letters_match_a_stable_search():
     known = np.setdiff1d(np.arange(len(table)), tested)
     nearest = known[cdist(table.iloc[tested[:600], 1:], table.iloc[known, 1:]).argmin(axis=1)]
     assert rows["predicted"][:600].tolist() == table[0][nearest].tolist()
+
+
+def test_the_baseline_of_balanced_classes_is_their_share():
+    table = labelled(np.random.default_rng(0).random(30), "abc" * 10)
+    assert simcli.classify(table, "euclidean", loo=True)["baseline"][0] == pytest.approx(1 / 3)
+
+
+def test_rows_of_a_group_are_not_counted_as_independent():
+    missed = different = 0
+    for seed in range(20):
+        random, group = np.random.default_rng(seed), np.arange(20).repeat(15)
+        rows = random.normal(size=(20, 3))[group] + random.normal(size=(300, 3)) / 100
+        table = labelled(rows, random.choice(["a", "b"], 20)[group], g=group)
+        found = simcli.classify(table, "cosine,euclidean", group="g", cv=5)
+        missed += not found["low"][0] <= 0.5 <= found["high"][0]
+        different += found["p_against_best"].min() < 0.05
+    assert missed <= 4
+    assert different <= 2
+
+
+def test_what_only_the_test_file_has_is_named():
+    train, notes = labelled([1, 2, 8, 9], ["Ash", "Ash", "Elm", "Elm"], soil=list("xxyy")), []
+    found = simcli.classify(
+        train, "gower", test=labelled([1, 9], ["Ash", "elm"], soil=list("zy")), note=notes.append
+    )
+    assert found["correct"][0] == 1
+    assert "such as 'elm'. They count as wrong. Did you mean 'Elm'?" in notes[2]
+    assert "such as 'z'" in notes[3]
+    with pytest.raises(simcli.SimcliError, match="and no others"):
+        simcli.classify(train, test=labelled([1], ["Oak"], soil=["x"]))
+
+
+@pytest.mark.parametrize(
+    ("classes", "message"), [(np.arange(30) / 7, "measurement"), ("a" * 30, "the same label")]
+)
+def test_labels_that_are_no_classes(classes, message):
+    with pytest.raises(simcli.SimcliError, match=message):
+        simcli.classify(labelled(np.arange(30.0) ** 2, classes))

@@ -66,6 +66,17 @@ def test_the_default_board():
     assert not board.query("metric == 'euclidean' and scale == 'none'")["tied_with_best"].any()
 
 
+def test_a_top_score_with_impure_neighbourhoods_is_passed_over():
+    from simcli.analysis.resampling import Answers, judge
+
+    actual, rows = np.arange(100) % 2, np.arange(100)
+    predicted = np.array([np.where(rows < wrong, 1 - actual, actual) for wrong in (1, 2, 9, 50)])
+    answers = Answers(predicted, actual, rows % 5, rows, "accuracy")
+    for purities, order in ([0.88, 0.9, 0.9], [0, 1, 2]), ([0.8, 0.9, 0.9], [1, 0, 2]):
+        purity = np.array(purities)[:, None].repeat(100, axis=1)
+        assert judge(answers, 1, np.zeros(3), purity, np.arange(3), seed=0).order.tolist() == order
+
+
 def test_the_command_uses_the_winner(capfd, tmp_path):
     path = tmp_path / "my wine.csv"
     path.write_text(WINE.read_text())
@@ -166,3 +177,50 @@ def test_statistics_are_scipys():
         first = np.arange(wins + losses) < wins
         assert statistics.mcnemar(first, ~first) == pytest.approx(stats.binomtest(wins, wins + losses).pvalue)
     assert statistics.holm(np.array([0.04, 0.01, 0.03])).tolist() == pytest.approx([0.06, 0.03, 0.06])
+
+
+def test_rare_classes_count_though_most_folds_lack_them():
+    table = labelled(np.random.default_rng(0).normal(size=(60, 3)), [0] * 57 + [1, 2, 3])
+    board = simcli.compare(table, "euclidean", scale="none", k=9, vote="uniform", measure="balanced-accuracy")
+    assert (board["score"][0], board.attrs["baseline"]) == (0.25, 0.25)
+
+
+@pytest.mark.parametrize("way", [{"loo": True}, {"test_size": 0.3}, {"cv": 3}])
+def test_noise_seldom_beats_the_baseline(way):
+    from simcli.api.evaluation import compare
+
+    tables = (
+        labelled(np.random.default_rng(seed).normal(size=(80, 5)), np.arange(80) % 2) for seed in range(15)
+    )
+    assert (
+        sum(
+            compare(table, "euclidean,cosine,chebyshev", scale="none", **way).beats_baseline
+            for table in tables
+        )
+        <= 2
+    )
+    assert compare(WINE, "euclidean", scale="none", **way).beats_baseline
+
+
+def test_three_folds_can_tell_a_wide_gap():
+    board = simcli.compare(WINE, "euclidean", scale="none,standard", k=1, cv=3)
+    assert board["tied_with_best"].tolist() == [True, False]
+
+
+def test_the_command_names_the_winning_custom_metric(tmp_path):
+    path = tmp_path / "mine.py"
+    path.write_text(
+        "from simcli import Metric\n"
+        "def power(p=1.0):\n    return Metric(kind='distance', sums=[lambda x, y: abs(x - y) ** p])\n"
+    )
+    specs = [f"{path}:power:p=0.5", f"{path}:power:p=9"]
+    board = simcli.compare(WINE, specs, scale="none", k=1, weight={"last": 0.123456789})
+    assert board["metric"][0] == "power:p=0.5"
+    assert shlex.split(board.attrs["command"])[3:] == [
+        "-m",
+        specs[0],
+        "-k",
+        "1",
+        "--weight",
+        "last=0.123456789",
+    ]

@@ -176,12 +176,8 @@ def test_a_large_file_is_sampled_unless_a_split_is_asked_for(kit, monkeypatch, i
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"measure": "accuracy"}, "rmse, mae, recall or ndcg"),
         ({"measure": "rmse", "implicit": True}, "recall or ndcg"),
-        ({"ks": [3, 0]}, "-k must be at least 1"),
-        ({"cv": 1}, "--cv must be at least 2"),
         ({"cv": 1000}, "1000 folds"),
-        ({"cv": 3, "test_size": 0.1}, "Give one"),
         ({"test_size": 0}, "--test-size 0"),
         ({"test_size": 1}, "one rater's"),
     ],

@@ -122,11 +122,7 @@ def test_raters_without_a_list_are_counted(kit):
 @pytest.mark.parametrize(
     ("table", "options", "message"),
     [
-        ([[1, GAP]], {"n": 0}, "-n must be at least 1"),
-        ([[1, GAP]], {"k": 0}, "-k must be at least 1"),
         ([[2, GAP]], {"k": 2, "min_support": 3}, "Raise -k"),
-        ([[2, GAP]], {"based": "film"}, "user or item"),
-        ([[2, GAP]], {"predictor": "median"}, "centered or baseline"),
         ([[2, 0], [1, 3]], {}, "--na 0"),
         ([[GAP, GAP]], {}, "no ratings"),
         ([[1e200, GAP]], {}, "too large for a rating"),

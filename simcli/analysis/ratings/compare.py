@@ -44,13 +44,6 @@ def compare_ratings(
     workers: Workers,
     note: Note,
 ) -> Comparison:
-    settings.require_among("--measure", [measure] if measure else [], ("rmse", "mae", "recall", "ndcg"))
-    settings.require_among("--based", based or [], SIDES)
-    settings.require_among("--predictor", predictors or [], PREDICTORS)
-    settings.require_counts("-k", ks or [])
-    settings.require_counts("--cv", [cv], least=2)
-    if sum(choice is not None for choice in (test, test_size, cv)) > 1:
-        raise SimcliError("--test, --test-size and --cv each choose the held-out ratings. Give one of them.")
 
     implicit = implicit or (measure in Hits.measures and not predictors)
     ratings = ratings_of(data, implicit, recipe.sets)

@@ -40,8 +40,6 @@ def recommend(
     note: Note,
 ) -> Iterator[Lists]:
     """Up to n items for each rater. `neighbor` is the item, and `overlap` its support."""
-    for option, count in ("-n", n), ("-k", k), ("--min-support", min_support):
-        settings.require_counts(option, [count])
     ratings = ratings_of(data, implicit, recipe.sets)
     if not has_gaps(ratings.values):
         raise SimcliError(
@@ -52,12 +50,9 @@ def recommend(
         if predictor:
             settings.note_unused_predictor(note)
         predictor = IMPLICIT
-    elif predictor:
-        settings.require_among("--predictor", [predictor], settings.PREDICTORS)
     training = Training(ratings)
     predictor = predictor or "baseline"
     based = based or _usual_side(training, predictor, recipe)
-    settings.require_among("--based", [based], settings.SIDES)
     metric = metric or CATALOGUE["cosine" if predictor == IMPLICIT else "jaccard"]
     setting = Setting(metric, recipe, based, predictor, k or max(_USUAL_K[based], min_support or 0))
     support = min_support or setting.least_support(training)

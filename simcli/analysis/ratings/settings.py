@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from simcli.analysis.ratings.expectations import Training
+from simcli.choices import CHOICES
 from simcli.engine.prepare import Recipe
-from simcli.errors import Note, SimcliError
+from simcli.errors import Note
 from simcli.metrics import Metric
 
-SIDES = ("user", "item")
-PREDICTORS = ("mean", "centered", "baseline")
+SIDES, PREDICTORS = CHOICES["based"], CHOICES["predictor"]
 IMPLICIT = "implicit"  # in a predictor's place: the score is the sum of the neighbours' weights
 
 _SUPPORT = {"mean": 1, "centered": 1, "baseline": 10, IMPLICIT: 5}  # the first two as in the textbooks
@@ -51,20 +50,6 @@ class Setting:
             *(("--weight", f"{name}={weight:.15g}") for name, weight in recipe.weights.items()),
         ]
         return options + [word for option, value in valued if value for word in (option, str(value))]
-
-
-def require_among(option: str, given: Iterable[str], known: Sequence[str]) -> None:
-    for word in given:
-        if word not in known:
-            raise SimcliError(
-                f"{option} on ratings takes {', '.join(known[:-1])} or {known[-1]}, not {word!r}."
-            )
-
-
-def require_counts(option: str, given: Iterable[int | None], least: int = 1) -> None:
-    for count in given:
-        if count is not None and count < least:
-            raise SimcliError(f"{option} must be at least {least}, not {count}.")
 
 
 def note_unused_predictor(note: Note) -> None:

@@ -34,5 +34,9 @@ def classify(layout: str, **given: Any) -> None:
 
     if given["predict"] and given["plot"]:
         raise click.UsageError("--plot draws confusion matrices, and --predict has no true labels for them.")
+    if given["predict"] and layout == "summary":
+        raise click.UsageError(
+            "--layout summary grades predictions, and --predict has no true labels for them."
+        )
     views = {"classes": ClassesView, "summary": SummaryView, "rows": RowsView}
     deliver(classify, views["rows" if given["predict"] else layout], given)

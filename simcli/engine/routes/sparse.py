@@ -6,8 +6,8 @@ both have. Where that subtraction cancels, the pair is doubtful and its two rows
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from functools import reduce
+from collections.abc import Callable, Iterator
+from functools import partial, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -39,10 +39,8 @@ class SparseRoute(Route):
         self.apart = [None if rows.shared else self._apart(total) for total in sums]
         # How many cells of other rows each query meets.
         self.work = _row_totals(self.queries, np.diff(self.index[0]).astype(float)[self.queries.columns])
-
-    @property
-    def only_common_cells(self) -> bool:
-        return not any(self.apart)
+        # Most pairs have a cell in common, so whole tiles are quicker than lists of them.
+        self.crowded = self.work.mean() >= self.references.shape[0]
 
     def touching(
         self, i: Array, start: int, stop: int, half: bool, batch: int
@@ -52,7 +50,12 @@ class SparseRoute(Route):
             queries = i[at]
             yield queries, j, self._completed(sums, overlap, queries, j)
 
-    def tile(self, i: Array, start: int, stop: int) -> Totals:
+    def tile(self, i: Array, start: int, stop: int, half: bool = False) -> Totals:
+        if self.crowded:
+            layers = np.empty((len(self.sums) + 1, len(i) * (stop - start)))
+            self._accumulator(i, start, stop, half)(0, len(i), np.empty((0, 0), np.int64), layers)
+            *sums, overlap = layers.reshape(-1, len(i), stop - start)
+            return self._completed(sums, overlap, i[:, None], slice(start, stop))
         shape, none = (len(i), stop - start), np.zeros((1, 1))
         apart = self._completed([none] * len(self.sums), none, i[:, None], slice(start, stop))
         sums = [
@@ -100,25 +103,28 @@ class SparseRoute(Route):
         self, i: Array, start: int, stop: int, half: bool, batch: int
     ) -> Iterator[tuple[Array, Array, list[Array], Array]]:
         """For each pair with cells in common: its place in `i`, its j, their sums and their count."""
-        terms = tuple(
-            (s.cell(self.weighted), s.largest, a is not None) for s, a in zip(self.sums, self.apart)
-        )
-        kernel = sparse_loops.accumulator(terms)
+        accumulate = self._accumulator(i, start, stop, half)
         most = starts_of(np.minimum(self.work[i], stop - (i if half else start)).astype(np.int64))
-        running, seen = np.zeros((stop, len(terms) + 1)), np.empty(stop + 1, np.int64)
         first = 0
         while first < len(i):
             last = max(first + 1, int(np.searchsorted(most, most[first] + batch, "right")) - 1)
             room = int(most[last] - most[first]) + 1
-            where, sums = np.empty((2, room), np.int64), np.empty((len(terms) + 1, room))
-            found = kernel(
-                *_arrays(self.queries), *self.index, self.parameters, self.weights, self.background,
-                i, first, last, start, stop, self.references.shape[0], half, self.work,
-                running, seen, where, sums,
-            )  # fmt: skip
+            where, sums = np.empty((2, room), np.int64), np.empty((len(self.sums) + 1, room))
+            found = accumulate(first, last, where, sums)
             if found:
                 yield where[0, :found], where[1, :found], list(sums[:-1, :found]), sums[-1, :found]
             first = last
+
+    def _accumulator(self, i: Array, start: int, stop: int, half: bool) -> Callable[..., int]:
+        terms = tuple(
+            (s.cell(self.weighted), s.largest, a is not None) for s, a in zip(self.sums, self.apart)
+        )
+        return partial(
+            sparse_loops.accumulator(terms),
+            *(*_arrays(self.queries), *self.index, self.parameters, self.weights, self.background),
+            *(i, start, stop, self.references.shape[0], half, self.work),
+            *(np.zeros((stop, len(terms) + 1)), np.empty(stop + 1, np.int64)),
+        )
 
     def _completed(self, sums: list[Array], overlap: Array, i: Array, j: Array | slice) -> Totals:
         whole, doubts = [], []

@@ -10,7 +10,7 @@ import numpy as np
 from simcli.dataset import Array
 from simcli.engine.sums import Cell
 from simcli.jit import Kernel
-from simcli.jit.lanes import prefetch
+from simcli.jit.lanes import add_two, prefetch
 
 SparseTerm = tuple[Cell, bool, bool]  # the term, whether to keep its largest, and whether to correct it
 
@@ -85,14 +85,18 @@ def _adding(terms: tuple[SparseTerm, ...], slot: int) -> Any:
     if slot == len(terms):
         return count
     (cell, largest, corrected), rest = terms[slot], _adding(terms, slot + 1)
+    with_count = slot == len(terms) - 1 and not largest
 
     def add(running: Array, at: Any, x: float, y: float, p: float, w: float, b: float) -> None:
         term = cell(x, y, p, w)
         if corrected:
             term = term - ((cell(x, b, p, w) + cell(b, y, p, w)) - cell(b, b, p, w))
-        total = running[at, slot]
-        running[at, slot] = max(total, term) if largest else total + term
-        rest(running, at, x, y, p, w, b)
+        if with_count:
+            add_two(running, np.int64(at) * (slot + 2) + slot, np.float64(term), 1.0)
+        else:
+            total = running[at, slot]
+            running[at, slot] = max(total, term) if largest else total + term
+            rest(running, at, x, y, p, w, b)
 
     return add
 
@@ -104,16 +108,23 @@ def accumulator(terms: tuple[SparseTerm, ...]) -> Kernel:
     def sparse_sums(
         starts: Array, columns: Array, cells: Array, index: Array, members: Array, their_cells: Array,
         places: Array, parameters: Array, weights: Array, background: Array,
-        queries: Array, first: int, last: int, start: int, stop: int, total: int, half: bool, work: Array,
-        running: Array, seen: Array, where: Array, sums: Array,
+        queries: Array, start: int, stop: int, total: int, half: bool, work: Array,
+        running: Array, seen: Array, first: int, last: int, where: Array, sums: Array,
     ) -> int:  # fmt: skip
-        """Columns go in ascending order, so each pair's terms are added as the dense loops add them."""
+        """Lists the pairs in `where`, or if that is empty, fills a tile.
+
+        Columns go in ascending order, so each pair's terms are added as the dense loops add them.
+        """
         found = 0
         for place in range(first, last):
             row = queries[place]
             low = max(start, row + 1) if half else start
-            listed = 4 * work[row] < len(running)  # otherwise looking at every row is quicker than a list
+            listed = len(where) and 4 * work[row] < len(running)  # or else looking at every row is quicker
             count = 0
+            for at in range(starts[row], starts[row + 1] if listed and not half else 0):
+                for e in range(index[columns[at]], index[columns[at] + 1]):
+                    prefetch(running, members[np.uint64(e)] * (counter + 1))
+                    prefetch(their_cells, e)
             for at in range(starts[row], starts[row + 1]):
                 c, x = columns[at], cells[at]
                 p, w, b = parameters[c], weights[c], background[c]
@@ -134,7 +145,15 @@ def accumulator(terms: tuple[SparseTerm, ...]) -> Kernel:
                         count += running[others[e], counter] == 0
                 for e in range(len(others)):
                     add(running, others[e], x, np.float64(ys[e]), p, w, b)
-            if not listed:
+            if not len(where):
+                for slot in range(counter + 1):
+                    line = sums[slot][place * (stop - start) :]
+                    for j in range(stop - start):
+                        line[j] = running[np.uint64(start + j), slot]
+                for j in range(low, stop):
+                    for slot in range(counter + 1):
+                        running[np.uint64(j), slot] = 0.0
+            elif not listed:
                 for j in range(low, stop):
                     seen[count] = j
                     count += running[np.uint64(j), counter] != 0

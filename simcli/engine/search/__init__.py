@@ -30,7 +30,7 @@ def search(
     """The lists of `queries` (distinct; all by default), band by band. `need` is the least overlap."""
     count, references = rows.queries.shape[0], rows.references.shape[0]
     queries = np.arange(count) if queries is None else queries
-    need = np.maximum(np.broadcast_to(need, count), float(rows.metric.similarity))
+    need = np.maximum(np.broadcast_to(need, count), float(rows.metric.similarity or rows.shared))
     scorer = Scorer(rows, int(need[queries].min()))
     threshold = None if threshold == sign_of(rows.metric) * np.inf else threshold
     batch = min(2**17, workers.band_memory // 128)

@@ -30,8 +30,9 @@ def exhaustive(goal: Goal, rows: Array, workers: Workers) -> Iterator[Found]:
         return workers.map(partial(_by_sorting, goal), parts, threads=scorer.rows.compiled)
 
     room = workers.band_memory // (3 * ENTRY_BYTES)
-    if _touching_suffices(goal) or _zeros_follow(goal):
-        feed, parts = _feed_touching, _bands(rows, np.full(len(rows), goal.k), room, goal)
+    if _is_crowded(goal) or _touching_suffices(goal) or _zeros_follow(goal):
+        feed = _feed_tiles if _is_crowded(goal) else _feed_touching
+        parts = _bands(rows, np.full(len(rows), goal.k), room, goal)
     else:
         size = min(scorer.route.height, room // goal.k, max(4, -(-len(rows) // (4 * workers.jobs)) * 4))
         feed, parts = _feed_rows if has_long_lists(goal) else _feed_tiles, bands.split(rows, size)
@@ -75,6 +76,10 @@ def _zeros_follow(goal: Goal) -> bool:
     return _only_zero_apart(goal) and not _touching_suffices(goal)
 
 
+def _is_crowded(goal: Goal) -> bool:
+    return bool(getattr(goal.scorer.route, "crowded", False))
+
+
 def _work(goal: Goal, rows: Array) -> Array:
     route: Any = goal.scorer.route
     return np.asarray(route.work[rows])
@@ -116,6 +121,11 @@ def _feed_tiles(goal: Goal, heaps: Heaps, band: Array, half: bool) -> None:
     first, after = (int(band[0]), int(band[-1]) + 1) if half else (0, None)
     own = band if goal.scorer.rows.itself else np.full(len(band), -1)
     need = goal.need if half else goal.need[band]
+    if half and _is_crowded(goal):
+        for i in bands.split(band, 2 * goal.batch // (goal.scorer.shape[1] - first)):
+            checkpoint()
+            heaps.offer_tile(*goal.scorer.later_rows(i), goal.sign, int(i[0]), int(i[0]), i, need, 0)
+        return
     for top, left, (score, overlap) in bands.tiles(goal.scorer, band, first):
         heaps.offer_tile(score, overlap, goal.sign, first + top, left, own[top:], need, after)
 

@@ -7,7 +7,8 @@ import shlex
 from dataclasses import fields
 from typing import Any
 
-from simcli.api.request import Metrics, Source, listed
+from simcli.api.request import Source, listed
+from simcli.metrics import Metric
 from simcli.read.options import ReadOptions
 
 _CARRIED = (
@@ -22,15 +23,12 @@ _CARRIED = (
 
 
 def command_line(
-    winner: list[str], source: Source, test: Source, metric: Metrics, given: dict[str, Any]
+    winner: list[str], source: Source, test: Source, metrics: list[Metric], given: dict[str, Any]
 ) -> str:
     """`winner` is the subcommand and its options. What shaped the data and the scores is carried along."""
     command, *options = winner
     at = options.index("-m") + 1
-    for spec in (part for item in listed(metric) if isinstance(item, str) for part in listed(item)):
-        _, is_file, rest = spec.rpartition(".py:")
-        if is_file and (rest.split(":")[0] == options[at].split(":")[0] or len(listed(metric)) == 1):
-            options[at] = spec
+    options[at] = next((metric.path for metric in metrics if metric.name == options[at]), "") or options[at]
     for name in _CARRIED:
         flag, value = "--" + {"format": "from"}.get(name, name).replace("_", "-"), given.get(name)
         if name == "header" and value is not None:
@@ -42,12 +40,12 @@ def command_line(
             options += [
                 word for each in (values if name == "na" else [",".join(values)]) for word in (flag, each)
             ]
-    for column, weight in given.get("weight", {}).items():
-        options += ["--weight", f"{column}={weight:g}"]
+    for column, weight in ({} if "--weight" in options else given.get("weight", {})).items():
+        options += ["--weight", f"{column}={weight:.15g}"]
     if test is not None and command == "classify":
         options += ["--test", _path(test)]
     return shlex.join(["simcli", command, _path(source), *options])
 
 
 def _path(source: Source) -> str:
-    return os.fsdecode(source) if isinstance(source, str | os.PathLike) else "FILE"
+    return os.fsdecode(source) if isinstance(source, str | os.PathLike) and source != "-" else "FILE"
