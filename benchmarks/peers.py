@@ -116,6 +116,8 @@ def pandas_matrix(source, target, method):
 
 
 def _faiss_search(references, queries, metric, k):
+    from concurrent.futures import ThreadPoolExecutor
+
     import faiss
     import numpy as np
 
@@ -125,7 +127,13 @@ def _faiss_search(references, queries, metric, k):
     queries = references if same else np.ascontiguousarray(queries, np.float32)
     if metric == "cosine":
         faiss.normalize_L2(references)
-    score, neighbor = faiss.knn(queries, references, k, getattr(faiss, f"METRIC_{kinds[metric]}"))
+
+    def search(part):
+        faiss.omp_set_num_threads(1)  # a thread for each share of the queries scales better than its OpenMP
+        return faiss.knn(part, references, k, getattr(faiss, f"METRIC_{kinds[metric]}"))
+
+    with ThreadPoolExecutor(CORES) as pool:
+        score, neighbor = map(np.vstack, zip(*pool.map(search, np.array_split(queries, CORES))))
     return neighbor, np.sqrt(np.maximum(score, 0)) if metric == "euclidean" else score
 
 

@@ -17,7 +17,7 @@ from inputs import made
 from jobs import HEADLINE, WIDE
 
 HERE = Path(__file__).resolve().parent
-ENOUGH = 12  # seconds of each program's runs, after which it is not repeated
+ENOUGH = 8  # seconds of each program's runs, after which it is not repeated
 MOST_RUNS = 9
 # Reports its child's peak memory. Launched from here, the child would count this process's too.
 MEASURE = """
