@@ -6,6 +6,8 @@ seed, compare sees 70% of the rows, and its winner is graded on the rest. It pri
 
 import sys
 from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -20,12 +22,12 @@ from simcli import read
 
 # With the number of splits: small tables need many for their few errors to mean anything.
 TABLES = {
-    "wine.data": 40,
-    "iris.csv": 40,
-    "penguins.csv": 40,
-    "wdbc.data": 20,
-    "breast-cancer-wisconsin.data": 20,
-    "ionosphere.csv": 20,
+    "wine.data": 80,
+    "iris.csv": 80,
+    "penguins.csv": 80,
+    "wdbc.data": 40,
+    "breast-cancer-wisconsin.data": 40,
+    "ionosphere.csv": 40,
     "winequality-red.csv": 5,
     "optdigits.tra": 3,
     "letter-recognition.data": 2,
@@ -51,7 +53,7 @@ def errors(data, seed):
         rows[train], classes[train]
     )
     seen, unseen = data.take(np.sort(train)), data.take(test)
-    board = simcli.compare(seen)
+    board = simcli.compare(seen, jobs=1)
     best = board.iloc[0]
     chosen = simcli.classify(
         seen, best["metric"], scale=best["scale"], k=int(best["k"]), vote=best["vote"], test=unseen
@@ -66,7 +68,8 @@ if __name__ == "__main__":
     gains = []
     for name, splits in TABLES.items():
         data = read.load(Path(sys.argv[1], name), label="required")
-        rates, winners = zip(*(errors(data, seed) for seed in range(splits)))
+        with ProcessPoolExecutor() as pool:
+            rates, winners = zip(*pool.map(partial(errors, data), range(splits)))
         usual, ours, expected = np.mean(rates, axis=0)
         gains.append(1 - ours / usual)
         figures = f"{usual:.2%} | {ours:.2%} | {gains[-1]:.0%} | {expected:.2%}"

@@ -44,7 +44,8 @@ if __name__ == "__main__":
         rows = sources[0].values > 0.5 if metric.accepts == "sets" else sources[0].values
         dense = simcli.load(rows * 1.0)
         peer = seconds(scipy_lists, rows, theirs) if theirs.isalpha() and name != "mahalanobis" else ""
+        cells = warm(dense, name), peer, warm(sources[1], name), warm(sources[2], name)
         print(
-            f"| `{name}` | {warm(dense, name)} | {peer} | {warm(sources[1], name)} | {warm(sources[2], name)} |",
+            f"| `{name}` | {' | '.join(cells)} |",
             flush=True,
         )

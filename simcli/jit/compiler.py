@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import math
 import re
 from types import FunctionType
@@ -19,7 +20,7 @@ from simcli.jit import Signature, intrinsics
 from simcli.jit.cache import references
 
 # No reference counts, no exception on division by zero, and no fastmath, which assumes away NaN.
-_OPTIONS = {"error_model": "numpy", "_nrt": False}
+_OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 _C_LIBRARY = {*dir(math), "memset", "memcpy", "memmove", "rint", "fmax", "fmin"}
 _registered: set[FunctionType] = set(intrinsics.IMPLEMENTED)
 
@@ -36,8 +37,12 @@ def compile_entry(loop: Any, signature: Signature) -> Any:
         loop(*unpack(block))
         return 0
 
+    collecting = gc.isenabled()
+    gc.disable()  # numba makes millions of objects, and sweeping them takes a tenth of its time
     try:
-        return numba.cfunc(types.int64(types.CPointer(types.int64)), **_OPTIONS)(entry)
+        return numba.cfunc(
+            types.int64(types.CPointer(types.int64)), **_OPTIONS | {"no_cfunc_wrapper": False}
+        )(entry)
     except NumbaError as error:
         lines = (line.strip() for line in re.sub(r"\x1b\[\d*m", "", str(error)).splitlines())
         reason = next((line for line in lines if line and not line.startswith("Failed in")), "")
@@ -45,6 +50,9 @@ def compile_entry(loop: Any, signature: Signature) -> Any:
             f"A metric's term cannot be compiled: {reason[:200]}\n"
             "Write it with arithmetic and NumPy's element-wise functions, such as np.maximum and np.where."
         )
+    finally:
+        if collecting:
+            gc.enable()
 
 
 def object_code(compiled: Any, name: str, machine: Any) -> bytes | None:

@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 
 import simcli
-from simcli.engine import search
+from simcli.engine import scorer, search
 from simcli.engine.search.rounded import Rounded
+from simcli.engine.search.single import Single
 from simcli.engine.search.tree import Tree
 from simcli.metrics import CATALOGUE
 from tests.engine.searches import SHAPES, assert_lists_follow_matrix, points, scattered
@@ -27,7 +28,7 @@ def screens(monkeypatch):
     """Small jobs are screened too. Holds the screens that ran."""
     monkeypatch.setattr(search, "SCREEN_FROM", 0)
     used = set()
-    for screen in (Rounded, Tree):
+    for screen in (Rounded, Single, Tree):
 
         def run(self, *arguments, run=screen.run):
             used.add(type(self))
@@ -53,6 +54,41 @@ def test_small_searches(metric):
 def test_the_screen_of_rounded_rows(metric, shape, screens):
     assert_lists_follow_matrix(points(shape, 403, 9), metric, "dense", GOALS)
     assert screens == {Rounded}
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_the_screen_in_single_precision(shape, screens):
+    assert_lists_follow_matrix(points(shape, 403, 9), "canberra", "dense", GOALS)
+    assert screens == {Single}
+
+
+@pytest.mark.parametrize(
+    ("metric", "route", "rows"),
+    [
+        ("tanimoto", "dense", points("lattice", 301, 13)),
+        ("pearson", "sparse", scattered(301, 61, gaps=False)),
+        ("cosine", "sparse", scattered(301, 41, gaps=True)),
+        ("jaccard", "dense", scattered(1201, 200, gaps=False, low=0)),
+    ],
+)
+def test_the_compiled_finish_and_counting_by_columns(metric, route, rows, monkeypatch):
+    expected = matrix(rows, metric, "numpy")
+    monkeypatch.setattr(scorer, "FUSED_FROM", 0)
+    assert_close(matrix(rows, metric, route), expected, tolerance=1e-13)
+    assert_lists_follow_matrix(rows, metric, route, GOALS[:2])
+
+
+@pytest.mark.parametrize("metric", ["cosine", "pearson", "euclidean"])
+@pytest.mark.parametrize("gaps", [False, True])
+def test_crowded_sparse_rows_are_swept_by_halves(metric, gaps):
+    rows = scattered(301, 200, gaps)
+    assert_lists_follow_matrix(rows, metric, "sparse", [{"k": 3, "jobs": 2}, {"k": 30, "memory": "2M"}])
+
+
+def test_a_mirrored_matrix_is_the_streamed_one():
+    rows = scattered(701, 41, gaps=True)
+    streamed = matrix(rows, "euclidean", "dense", memory="1M")
+    np.testing.assert_array_equal(matrix(rows, "euclidean", "dense"), streamed)
 
 
 @pytest.mark.parametrize("shape", SHAPES)

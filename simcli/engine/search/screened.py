@@ -147,9 +147,11 @@ class _Doubts:
 
     def _search(self, rows: Array, width: int) -> Found:
         goal, references = self.goal, self.goal.scorer.shape[1]
-        if len(rows) * references < 2**22 or width > min(references // 16, WIDEST):
+        few, retried = len(rows) * references < 2**22, width > 3 * self.width
+        if (few and retried) or width > min(references // 16, WIDEST):
             return joined(list(exhaustive(goal, rows, self.workers)))
-        self._thin()
+        if not few:
+            self._thin()
         judged = list(self.screen.run(rows, width, self.workers, False, partial(_judge, goal)))
         found, proven = (
             joined([found for found, _ in judged]),
