@@ -17,7 +17,6 @@ from inputs import made
 from jobs import HEADLINE, WIDE
 
 HERE = Path(__file__).resolve().parent
-ENOUGH = 8  # seconds of each program's runs, after which it is not repeated
 MOST_RUNS = 9
 # Reports its child's peak memory. Launched from here, the child would count this process's too.
 MEASURE = """
@@ -60,7 +59,8 @@ def _is_matrix(path):
         return file.readline().startswith("id,")
 
 
-def race(job, folder):
+def race(job, folder, enough):
+    """A program is not run again once its runs add up to `enough` seconds."""
     source = HERE.parent / job.source if job.source.startswith("data/") else made(job.source)
     # A forced BLAS kernel would slow the peers, and byte code is part of any installation.
     unwanted = "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "OPENBLAS_NUM_THREADS", "PYTHONDONTWRITEBYTECODE"
@@ -80,7 +80,7 @@ def race(job, folder):
     times = {name: [] for name in commands}
     for _ in range(MOST_RUNS):
         for name, command in commands.items():
-            if sum(times[name]) < ENOUGH:
+            if sum(times[name]) < enough:
                 times[name].append(timed(command, outputs[name], environment))
     ours, *theirs = (statistics.median(times[name]) for name in commands)
     peers = ", ".join(f"{name} {seconds:.2f}" for seconds, name in sorted(zip(theirs, job.peers)))
@@ -119,5 +119,5 @@ if __name__ == "__main__":
     agreed = True
     for name in names:
         with tempfile.TemporaryDirectory() as scratch:
-            agreed &= race(jobs[name], Path(scratch))
+            agreed &= race(jobs[name], Path(scratch), 8 if name in HEADLINE else 3)
     sys.exit(not agreed)

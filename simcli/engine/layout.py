@@ -7,9 +7,9 @@ import numpy as np
 from simcli.dataset import Bits, Sparse, Values
 from simcli.engine.storage import to_sparse
 
-SMALL_WORK = 10_000_000  # cell pairs that NumPy gets through while a kernel would be linked
+SMALL_WORK = 20_000_000  # cell pairs that NumPy gets through while a kernel would be linked
 _TINY_WORK = 150_000  # below this NumPy keeps up with a kernel, however often it is run
-_PAIR_WORK = 40  # ranking a pair in NumPy costs as much as this many cell pairs
+_PAIR_WORK = 30  # ranking a pair in NumPy costs as much as this many cell pairs
 _SPARE_CELLS = 2**24  # sparse rows may be made dense up to this size just for speed
 DENSE_LIMIT = 2**28  # and up to this size when a metric has no sparse method
 

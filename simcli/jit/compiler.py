@@ -20,7 +20,7 @@ from simcli.jit import Signature, intrinsics
 from simcli.jit.cache import references
 
 # No reference counts, no exception on division by zero, and no fastmath, which assumes away NaN.
-_OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_OPTIONS = {"error_model": "numpy", "_nrt": False}
 _C_LIBRARY = {*dir(math), "memset", "memcpy", "memmove", "rint", "fmax", "fmin"}
 _registered: set[FunctionType] = set(intrinsics.IMPLEMENTED)
 
@@ -40,9 +40,7 @@ def compile_entry(loop: Any, signature: Signature) -> Any:
     collecting = gc.isenabled()
     gc.disable()  # numba makes millions of objects, and sweeping them takes a tenth of its time
     try:
-        return numba.cfunc(
-            types.int64(types.CPointer(types.int64)), **_OPTIONS | {"no_cfunc_wrapper": False}
-        )(entry)
+        return numba.cfunc(types.int64(types.CPointer(types.int64)), **_OPTIONS)(entry)
     except NumbaError as error:
         lines = (line.strip() for line in re.sub(r"\x1b\[\d*m", "", str(error)).splitlines())
         reason = next((line for line in lines if line and not line.startswith("Failed in")), "")
@@ -79,7 +77,7 @@ def _register(function: FunctionType) -> None:
     """Let numba inline a plain function, and those that it calls."""
     if function not in _registered and not (function.__module__ or "").startswith("numpy"):
         _registered.add(function)
-        register_jitable(forceinline=True, **_OPTIONS)(function)
+        register_jitable(forceinline=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
         for reference in references(function):
             if isinstance(reference, FunctionType):
                 _register(reference)
