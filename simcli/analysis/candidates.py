@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from simcli.analysis import splits
 from simcli.analysis.trials import Trial
 from simcli.dataset import Dataset, Sparse
-from simcli.engine.prepare import Recipe, takes_scaling
+from simcli.engine.recipe import Recipe, takes_scaling
 from simcli.engine.storage import find_cell, has_gaps, is_binary
 from simcli.errors import Note
 from simcli.metrics import CATALOGUE, Metric, resolve
@@ -17,6 +18,7 @@ from simcli.metrics import CATALOGUE, Metric, resolve
 KS = (1, 3, 5, 7, 11, 15, 25)
 _WORK = 4e9  # cell pairs for each metric and scaling, beyond which test rows are sampled
 _COSTLY_WORK = 2e7
+_LOCAL_WORK = 1e11  # every training row needs its radius, however few rows are tested
 _LEAST_SAMPLE = 2000
 _MOST_WHITENED = 1000  # columns
 
@@ -25,14 +27,12 @@ def trials(data: Dataset, wanted: list[Metric], scales: list[str], recipe: Recip
     facts = _Facts(data, recipe, scales)
     skipped: dict[str, list[str]] = {}
     metrics = []
-    for metric in wanted or CATALOGUE.values():
+    for metric in wanted or _catalogue():
         unscalable = "takes no such scaling" * (not facts.scalings(metric))
         if reason := unscalable if wanted else facts.against(metric) or unscalable:
             skipped.setdefault(reason, []).append(metric.name)
-        elif wanted:
-            metrics.append(metric)
         else:
-            metrics += [metric, *resolve(f"{metric.name}:{variant}" for variant in metric.variants)]
+            metrics.append(metric)
     if skipped:
         note(
             "Skipped "
@@ -42,6 +42,12 @@ def trials(data: Dataset, wanted: list[Metric], scales: list[str], recipe: Recip
     return [
         Trial(metric, replace(recipe, scale=scale)) for metric in metrics for scale in facts.scalings(metric)
     ]
+
+
+def _catalogue() -> Iterator[Metric]:
+    for metric in CATALOGUE.values():
+        yield metric
+        yield from resolve(f"{metric.name}:{variant}" for variant in metric.variants)
 
 
 def folds(data: Dataset, repeats: int | None, seed: int) -> splits.Split:
@@ -88,7 +94,8 @@ class _Facts:
             "too many columns": metric.embed is not None and self.width > _MOST_WHITENED,
             "needs whole, unweighted rows": metric.embed is not None
             and bool(self.recipe.weights or self.recipe.missing == "shared"),
-            "slow at this size; name it with -m": metric.costly and _work(self.data) > _COSTLY_WORK,
+            "slow at this size; name it with -m": _work(self.data)
+            > (_COSTLY_WORK if metric.costly else _LOCAL_WORK if metric.local else np.inf),
         }
         return next((reason for reason, applies in reasons.items() if applies), None)
 

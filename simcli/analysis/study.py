@@ -8,7 +8,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from simcli.dataset import Array, Dataset, Picked
-from simcli.engine.prepare import Prepared, Recipe, prepare
+from simcli.engine.prepare import prepare
+from simcli.engine.prepared import Prepared
+from simcli.engine.recipe import Recipe
 from simcli.engine.scorer import Scorer
 from simcli.engine.workers import Workers
 from simcli.errors import Note, SimcliError
@@ -59,6 +61,7 @@ class Study:
                 self.references,
                 self.others,
                 asked=len(self.asked),
+                workers=self.workers,
                 note=self.note,
             )
         return self._prepared[at]

@@ -12,7 +12,8 @@ import numpy as np
 from simcli.analysis.splits import Split
 from simcli.dataset import Array, Dataset, first_copies
 from simcli.engine.layout import is_small
-from simcli.engine.prepare import Recipe, is_fitted, prepare
+from simcli.engine.prepare import prepare
+from simcli.engine.recipe import Recipe, is_fitted
 from simcli.engine.search import search
 from simcli.engine.search.ranking import joined
 from simcli.engine.storage import pieces, row_signatures
@@ -84,7 +85,7 @@ def _search(
     runs: int,
     note: Note,
 ) -> tuple[Array, Array]:
-    rows = prepare(trial.metric, trial.recipe, references, queries, runs=runs, note=note)
+    rows = prepare(trial.metric, trial.recipe, references, queries, runs=runs, workers=workers, note=note)
     return joined(list(search(rows, workers, k, need=trial.recipe.min_overlap or 0))).padded(k)
 
 

@@ -13,7 +13,7 @@ from simcli import read
 from simcli.choices import CHOICES
 from simcli.dataset import Dataset
 from simcli.engine import storage
-from simcli.engine.prepare import Recipe, takes_scaling
+from simcli.engine.recipe import Recipe, takes_scaling
 from simcli.engine.workers import Workers, cores
 from simcli.errors import Note, SimcliError, ignore, plural, suggest
 from simcli.metrics import Largest, Metric, resolve

@@ -11,7 +11,7 @@ import numpy as np
 
 from simcli.dataset import Array, Sparse
 from simcli.engine.fused import PAIRED, QUERY, REFERENCE, FusedFinish
-from simcli.engine.prepare import Prepared
+from simcli.engine.prepared import Prepared
 from simcli.engine.routes import route_for
 from simcli.engine.routes.base import Totals
 from simcli.engine.storage import find_cell
@@ -59,6 +59,7 @@ class Scorer:
         if self.huge and self._holds(np.isinf):
             raise self._overflow()
         self.fused = self._fused()
+        self.roots = rows.radii and [np.sqrt(radii) for radii in rows.radii]
 
     @property
     def sparse(self) -> bool:
@@ -138,6 +139,8 @@ class Scorer:
                 pairs = np.broadcast_to(i, shape)[at], np.broadcast_to(j, shape)[at]
                 score[at] = self._from_cells(*pairs, None if overlap is None else overlap[at], rescale)
 
+        if self.roots:
+            score /= self.roots[0][i] * self.roots[1][j]
         if metric.range[1] == np.inf and np.isinf(score).any():
             raise self._overflow()
         if self.rows.shrink:

@@ -8,7 +8,7 @@ import numpy as np
 from simcli.errors import SimcliError
 from simcli.metrics.discriminant import discriminating
 from simcli.metrics.distances import distance, euclidean
-from simcli.metrics.record import Metric
+from simcli.metrics.record import Local, Metric
 from simcli.metrics.terms import count
 from simcli.metrics.whitening import whitening
 
@@ -41,17 +41,24 @@ def mahalanobis_pooled(shrink: float = 0.0) -> Metric:
     )
 
 
-def discriminant(shrink: float = 0.5) -> Metric:
-    return replace(
+def discriminant(shrink: float = 0.5, local: float = 0) -> Metric:
+    if local and not (2 <= local <= 1000 and local == int(local)):
+        raise SimcliError("local must be 0 or a whole number from 2 to 1000, as in discriminant:local=10.")
+    plain = replace(
         mahalanobis_pooled(shrink),
         name="discriminant",
         embed=partial(discriminating, shrink),
-        variants=(),
+        variants=("local=10",),
         formula="mahalanobis-pooled, refitted to shorten the steps from each row to the nearest of its own"
-        " class and to stretch those to the nearest of other classes (nonparametric discriminant analysis)",
-        use="Classifying measurements, even when a class has several clusters.",
+        " class and to stretch those to the nearest of other classes (nonparametric discriminant analysis);"
+        " local=N divides it by the size of the two rows' neighbourhoods of N",
+        use="Classifying measurements, even when a class has several clusters. With local=10, classes"
+        " of unequal spread.",
         avoid="Few rows for the columns, where it fits noise.",
     )
+    if not local:
+        return plain
+    return replace(plain, local=Local(plain, int(local)), triangle=False, proxy=None, monotone=False)
 
 
 gower = distance(

@@ -33,6 +33,14 @@ class Reference:
     note: Callable[[str], None]
 
 
+@dataclass(frozen=True)
+class Local:
+    """A distance is divided by the two rows' radii: their mean `distance` to the `nearest` reference rows."""
+
+    distance: Metric
+    nearest: int
+
+
 @dataclass(frozen=True, kw_only=True)
 class Metric:
     """A measure of likeness, written once for every command, storage and size.
@@ -51,6 +59,7 @@ class Metric:
     columnwise: Callable[[Columns], Affine] | None = None
     embed: Callable[[Reference], Callable[[Array], Array]] | None = None  # mixes columns, so needs them dense
     rowwise: Callable[[Array, Any], Array] | None = None  # under `shared`, of each pair's shared cells
+    local: Local | None = None  # only with `embed`
 
     # Properties. Tests hold the catalogue to them, and the engine relies on them.
     range: tuple[float, float] = (-math.inf, math.inf)

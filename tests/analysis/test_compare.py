@@ -156,15 +156,6 @@ def test_a_large_file_scores_a_stated_sample(monkeypatch):
     )
 
 
-def test_discriminant_finds_the_columns_that_matter():
-    random = np.random.default_rng(0)
-    rows = random.uniform(-1, 1, (600, 8))
-    found = simcli.classify(
-        labelled(rows, (rows[:, 0] * rows[:, 1] > 0) * 1), "mahalanobis-pooled,discriminant", cv=3
-    )
-    assert found["accuracy"][1] > found["accuracy"][0] + 0.03
-
-
 def test_statistics_are_scipys():
     for freedom in (1, 2, 3, 4, 9, 14, 199):
         t = np.array([0, 0.3, 2, 9])

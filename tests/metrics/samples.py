@@ -4,9 +4,9 @@ import numpy as np
 
 from simcli.metrics import CATALOGUE, resolve
 
-SPECS = (*CATALOGUE, "minkowski:p=3", "minkowski:p=0.5", "tversky:alpha=0.9:beta=0.1")
-# The discriminant is a heuristic with no formula to hold it to, only its properties.
-DEFINED = [spec for spec in SPECS if spec != "discriminant"]
+SPECS = (*CATALOGUE, "minkowski:p=3", "minkowski:p=0.5", "tversky:alpha=0.9:beta=0.1", "discriminant:local=4")
+# The discriminant's fit depends on how ties fall, so test_discriminant.py checks it on rows without any.
+DEFINED = [spec for spec in SPECS if not spec.startswith("discriminant")]
 KINDS = ("plain", "ties", "binary", "offset", "gaps")
 
 

@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from simcli.engine.prepare import Recipe, prepare
+from simcli.engine.prepare import prepare
+from simcli.engine.recipe import Recipe
 from simcli.metrics import CATALOGUE, Largest, resolve
 from tests import textbook
 from tests.metrics.samples import DEFINED, KINDS, SPECS, needs, sample

@@ -7,7 +7,7 @@ import pytest
 
 from simcli.analysis.ratings import compare_ratings, recommend
 from simcli.dataset import Dataset, Sparse, starts_of
-from simcli.engine.prepare import Recipe
+from simcli.engine.recipe import Recipe
 from simcli.engine.workers import Workers
 from simcli.errors import ignore
 from simcli.metrics import resolve

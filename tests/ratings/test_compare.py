@@ -6,7 +6,7 @@ from scipy import stats
 
 from simcli.analysis.ratings import holdout, uncertainty
 from simcli.analysis.ratings.table import ratings_of
-from simcli.engine.prepare import Recipe
+from simcli.engine.recipe import Recipe
 from simcli.engine.storage import to_dense
 from simcli.engine.workers import Workers
 from simcli.errors import SimcliError

@@ -9,7 +9,7 @@ import pytest
 from simcli.analysis.ratings import model
 from simcli.dataset import Dataset
 from simcli.engine import layout
-from simcli.engine.prepare import Recipe
+from simcli.engine.recipe import Recipe
 from simcli.engine.storage import to_bits, to_sparse
 from simcli.engine.workers import Workers
 from simcli.errors import SimcliError

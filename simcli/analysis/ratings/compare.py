@@ -15,7 +15,7 @@ from simcli.analysis.ratings.model import Model
 from simcli.analysis.ratings.settings import IMPLICIT, PREDICTORS, SIDES, Setting
 from simcli.analysis.ratings.table import all_ones, ratings_of, table_of
 from simcli.dataset import Array, Dataset
-from simcli.engine.prepare import Recipe
+from simcli.engine.recipe import Recipe
 from simcli.engine.workers import Workers
 from simcli.errors import Note, SimcliError
 from simcli.metrics import Metric, resolve

@@ -13,7 +13,7 @@ from simcli.analysis.ratings.model import Model
 from simcli.analysis.ratings.settings import IMPLICIT, Setting
 from simcli.analysis.ratings.table import all_ones, ratings_of
 from simcli.dataset import Array, Dataset
-from simcli.engine.prepare import Recipe
+from simcli.engine.recipe import Recipe
 from simcli.engine.storage import has_gaps
 from simcli.engine.workers import Workers
 from simcli.errors import Note, SimcliError, plural

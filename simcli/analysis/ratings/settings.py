@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from simcli.analysis.ratings.expectations import Training
 from simcli.choices import CHOICES
-from simcli.engine.prepare import Recipe
+from simcli.engine.recipe import Recipe
 from simcli.errors import Note
 from simcli.metrics import Metric
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from simcli.dataset import Bits, Sparse
-from simcli.engine.prepare import Prepared
+from simcli.engine.prepared import Prepared
 from simcli.engine.routes.base import Route
 from simcli.engine.sums import Sum
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from simcli.dataset import Array
-from simcli.engine.prepare import Prepared
+from simcli.engine.prepared import Prepared
 from simcli.engine.storage import pieces, to_dense
 from simcli.engine.sums import Sum
 

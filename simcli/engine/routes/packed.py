@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from simcli.dataset import Array, Bits, Sparse, starts_of
-from simcli.engine.prepare import Prepared
+from simcli.engine.prepared import Prepared
 from simcli.engine.routes.base import Route, Totals
 from simcli.engine.routes.dense import broadcast_tile, compiled_tile
 from simcli.engine.sums import Sum

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from simcli.dataset import Array, Sparse, starts_of
-from simcli.engine.prepare import Prepared
+from simcli.engine.prepared import Prepared
 from simcli.engine.routes import sparse_loops
 from simcli.engine.routes.base import Cells, Route, Totals
 from simcli.engine.storage import find_cell, pieces, ragged_pieces

@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from simcli.dataset import Array
-from simcli.engine.prepare import Prepared
+from simcli.engine.prepared import Prepared
 from simcli.engine.scorer import Scorer
 from simcli.engine.search.exhaustive import exhaustive, has_long_lists
 from simcli.engine.search.goal import Goal
