@@ -8,7 +8,9 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import lower_builtin, models, overload, register_model, type_callable
+from numba.np.arrayobj import populate_array
 
 from simcli.jit import lanes
 from simcli.jit.lanes import LANES
@@ -53,6 +55,21 @@ def _address(builder: Any, data: Any, at: Any) -> Any:
 
 def _pick(builder: Any, vector: Any, places: Any) -> Any:
     return builder.shuffle_vector(vector, vector, _VECTOR(list(places)))
+
+
+IMPLEMENTED.append(lanes.registers)
+type_callable(lanes.registers)(lambda context: lambda like: types.Array(like.dtype, 1, "C"))
+
+
+@lower_builtin(lanes.registers, types.Array)  # type: ignore[untyped-decorator]
+def _registers(context: Any, builder: Any, signature: Any, _: Any) -> Any:
+    kind, number = signature.return_type, ir.IntType(64)
+    size = kind.dtype.bitwidth // 8
+    room = cgutils.alloca_once(builder, ir.ArrayType(ir.IntType(64), lanes.REGISTER_BYTES // 8))
+    array = context.make_array(kind)(context, builder)
+    data, shape = builder.bitcast(room, array.data.type), [number(lanes.REGISTER_BYTES // size)]
+    populate_array(array, data, shape, [number(size)], itemsize=number(size), meminfo=None)
+    return array._getvalue()
 
 
 @_implements(lanes.load, _LANES, types.Array, types.Integer)

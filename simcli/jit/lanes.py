@@ -9,6 +9,12 @@ from typing import Any
 import numpy as np
 
 LANES = 16
+REGISTER_BYTES = 256  # half of AVX2's, which leaves the others for working
+
+
+def registers(like: Any) -> Any:
+    """Room for a few numbers of this array's type. Nothing can alias it, so a loop keeps it in registers."""
+    return np.zeros(REGISTER_BYTES // like.itemsize, like.dtype)
 
 
 def load(array: Any, at: int) -> Any:

@@ -12,9 +12,9 @@ from simcli.engine.routes.base import Route, Totals
 from simcli.engine.storage import pieces
 from simcli.engine.sums import Cell, Sum
 from simcli.jit import Kernel, aligned
-from simcli.jit.lanes import prefetch
+from simcli.jit.lanes import REGISTER_BYTES, prefetch, registers
 
-PANEL_ROWS, PANEL_COLUMNS = 256, 64  # a transposed panel of reference rows stays in the level-2 cache
+_PANEL_COLUMNS = 64  # a transposed panel of reference rows stays in the level-1 cache
 
 
 class DenseRoute(Route):
@@ -64,12 +64,10 @@ def broadcast_tile(adder: Adder, x: Array, y: Array, parameters: Array, weights:
 
 
 def compiled_tile(adder: Adder, x: Array, y: Array, parameters: Array, weights: Array) -> Array:
-    count = len(x)
-    if count % 4:
-        x = np.concatenate([x, np.zeros((-count % 4, x.shape[1]), x.dtype)])
     out = np.empty((len(x), len(y)), x.dtype if x.dtype.kind == "f" else np.int64)
-    _tile_kernel(adder)(x, y, parameters, weights, aligned((PANEL_COLUMNS, PANEL_ROWS + 8), x.dtype), out)
-    return out[:count]
+    panel = aligned((_PANEL_COLUMNS, REGISTER_BYTES // x.itemsize), x.dtype)
+    _tile_kernel(adder, panel.shape[1])(x, y, parameters, weights, panel, out)
+    return out
 
 
 @cache
@@ -88,57 +86,31 @@ def adding(adder: Adder) -> Any:
 
 
 @cache
-def _tile_kernel(adder: Adder) -> Kernel:
+def _tile_kernel(adder: Adder, lanes: int) -> Kernel:
     add = adding(adder)
 
-    def add_four(total: Any, x: Any, y: Any, p: Any, w: Any) -> Any:
-        total = add(add(total, x[0], y[0], p[0], w[0]), x[1], y[1], p[1], w[1])
-        return add(add(total, x[2], y[2], p[2], w[2]), x[3], y[3], p[3], w[3])
-
-    def four(row: Array, at: int) -> Any:
-        return row[at], row[at + 1], row[at + 2], row[at + 3]
-
     def dense_tile(x: Array, y: Array, parameters: Array, weights: Array, panel: Array, out: Array) -> None:
-        # The innermost loops run across the panel, so they vectorise without reordering any pair's sum.
-        for start in range(0, len(y), PANEL_ROWS):
-            size = min(PANEL_ROWS, len(y) - start)
-            for left in range(0, x.shape[1], PANEL_COLUMNS):
-                width = min(PANEL_COLUMNS, x.shape[1] - left)
+        # The innermost loop runs across the panel, so it vectorises without reordering any pair's sum.
+        totals = registers(out)
+        for start in range(0, len(y), lanes):
+            size = min(lanes, len(y) - start)
+            for left in range(0, x.shape[1], _PANEL_COLUMNS):
+                width = min(_PANEL_COLUMNS, x.shape[1] - left)
                 for j in range(size):
-                    source = y[start + j][left:]
                     for c in range(width):
-                        panel[c, j] = source[c]
-                for i in range(0, len(x), 4):
-                    o0, o1, o2, o3 = (
-                        out[i][start:],
-                        out[i + 1][start:],
-                        out[i + 2][start:],
-                        out[i + 3][start:],
-                    )
-                    for j in range(size if left == 0 else 0):
-                        o0[j] = o1[j] = o2[j] = o3[j] = 0
-                    for c in range(0, width - 3, 4):
-                        at = left + c
-                        x0, x1, x2, x3 = (
-                            four(x[i], at),
-                            four(x[i + 1], at),
-                            four(x[i + 2], at),
-                            four(x[i + 3], at),
-                        )
-                        y0, y1, y2, y3 = panel[c], panel[c + 1], panel[c + 2], panel[c + 3]
-                        p, w = four(parameters, at), four(weights, at)
-                        for j in range(size):
-                            ys = y0[j], y1[j], y2[j], y3[j]
-                            o0[j] = add_four(o0[j], x0, ys, p, w)
-                            o1[j] = add_four(o1[j], x1, ys, p, w)
-                            o2[j] = add_four(o2[j], x2, ys, p, w)
-                            o3[j] = add_four(o3[j], x3, ys, p, w)
-                    for rest in range(4 * (width % 4)):
-                        c, row = width - width % 4 + rest // 4, i + rest % 4
-                        o0, y0 = out[row][start:], panel[c]
-                        cell, parameter, weight = x[row, left + c], parameters[left + c], weights[left + c]
-                        for j in range(size):
-                            o0[j] = add(o0[j], cell, y0[j], parameter, weight)
+                        panel[c, j] = y[np.uint64(start + j), np.uint64(left + c)]
+                for i in range(len(x)):
+                    for j in range(size if left else 0):
+                        totals[j] = out[i, np.uint64(start + j)]
+                    for j in range(0 if left else lanes):
+                        totals[j] = 0
+                    for c in range(width):
+                        at = np.uint64(left + c)
+                        cell, p, w = x[i, at], parameters[at], weights[at]
+                        for j in range(lanes):
+                            totals[j] = add(totals[j], cell, panel[c, j], p, w)
+                    for j in range(size):
+                        out[i, np.uint64(start + j)] = totals[j]
 
     return Kernel(dense_tile)
 
