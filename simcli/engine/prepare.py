@@ -83,7 +83,7 @@ def prepare(
         total_weight=float(width if weights is None else np.cumsum(weights[:width])[-1]),
         shrink=(recipe.shrink or 0.0) if metric.similarity else 0.0,
     )
-    return with_radii(prepared, workers or Workers()) if metric.local else prepared
+    return with_radii(prepared, runs, workers or Workers()) if metric.local else prepared
 
 
 def _store(

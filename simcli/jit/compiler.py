@@ -39,7 +39,6 @@ def compile_entry(loop: Any, signature: Signature) -> Any:
 
     collecting = gc.isenabled()
     gc.disable()  # numba makes millions of objects, and sweeping them takes a tenth of its time
-    straight_line, numba.config.SLP_VECTORIZE = numba.config.SLP_VECTORIZE, 1  # vectorises unrolled loops
     try:
         return numba.cfunc(types.int64(types.CPointer(types.int64)), **_OPTIONS)(entry)
     except NumbaError as error:
@@ -50,7 +49,6 @@ def compile_entry(loop: Any, signature: Signature) -> Any:
             "Write it with arithmetic and NumPy's element-wise functions, such as np.maximum and np.where."
         )
     finally:
-        numba.config.SLP_VECTORIZE = straight_line
         if collecting:
             gc.enable()
 

@@ -44,10 +44,14 @@ def _steps(rows: Array, classes: Array, same: bool) -> Array:
     steps, starts = [np.zeros((1, rows.shape[1]))], _spread(len(rows), _STARTS)
     for kind in np.unique(classes[starts]):
         ends, own = rows[(classes == kind) == same], rows[starts[classes[starts] == kind]]
-        halves = np.einsum("ij,ij->i", ends, ends) / 2
+        # Far from the origin, the squares below would drown the short distances between these rows.
+        ends, own = ends - own[0], own - own[0]
+        squares = np.einsum("ij,ij->i", ends, ends)
         for block in np.split(own, range(64, len(own), 64)) if len(ends) else ():
+            apart = (-2 * block) @ ends.T + squares
+            apart += np.einsum("ij,ij->i", block, block)[:, None]
             # Rounded, so that a tie is not settled by last bits that depend on the columns' units.
-            apart = (halves - block @ ends.T).astype(np.float32)
+            apart = apart.astype(np.float32)
             for _ in range(min(_NEAREST + same, len(ends))):  # of its own class, a row first finds itself
                 nearest = apart.argmin(axis=1)
                 apart[np.arange(len(block)), nearest] = np.inf

@@ -88,3 +88,29 @@ def test_local_scaling_keeps_a_tight_class_from_being_everyones_neighbour():
     metrics = "discriminant,discriminant:local=10"
     plain, local = simcli.classify(labelled(rows, classes), metrics, k=5, cv=3)["accuracy"]
     assert local > plain + 0.1
+
+
+@pytest.mark.parametrize("apart", [3e3, 1e5])
+def test_a_class_far_from_the_rest_does_not_blur_the_others(apart):
+    rows, classes = table(60)
+    rows[classes == 0, 0] += apart
+    found = simcli.pairwise(labelled(rows, classes), "discriminant")
+    np.testing.assert_allclose(found, textbook(rows, classes, rows), 1e-3)
+
+
+def test_a_column_that_gives_one_class_away_leaves_row_order_of_no_account():
+    rows, classes = table(60)
+    flagged = labelled(np.column_stack([rows, classes == 0]), classes)
+    forwards, backwards = (simcli.pairwise(each, "discriminant") for each in (flagged, flagged[::-1]))
+    np.testing.assert_allclose(forwards, backwards.to_numpy()[::-1, ::-1], 1e-4)
+
+
+@pytest.mark.parametrize("shape", [(3, 3, 3), (5, 5, 5, 5)])
+def test_units_do_not_settle_ties_on_a_grid(shape):
+    rows = np.array(list(np.ndindex(shape))) + 1.0
+    classes = (rows.sum(axis=1) > rows.sum(axis=1).mean()) * 1
+    units = np.geomspace(0.003, 700, len(shape))
+    plain, scaled = (
+        simcli.pairwise(labelled(each, classes), "discriminant") for each in (rows, rows * units)
+    )
+    np.testing.assert_allclose(plain, scaled, 1e-9)
