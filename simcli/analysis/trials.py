@@ -37,7 +37,9 @@ def nearest(
     # With nothing to fit, leaving each row out is a search of the file against itself.
     singly = split.pooled and not data.groups
     whole = [singly and not is_fitted(trial.metric, trial.recipe, data) for trial in trials]
-    tasks = [(at, fold) for at, once in enumerate(whole) if not once for fold in range(len(split.tests))]
+    apart = _alone_in_a_category(data) if any(whole) else []
+    folds = [apart if once else range(len(split.tests)) for once in whole]
+    tasks = [(at, fold) for at, own in enumerate(folds) for fold in own]
     size = len(split.scored(0)), len(data.ids)
     runs = len(split.tests) * len(trials)
     if len(tasks) >= 4 and size[0] * size[1] <= _SHORT_FOLD:
@@ -45,14 +47,29 @@ def nearest(
         found = workers.map(partial(_fold, trials, data, split, k, workers.alone(), runs), tasks, threads)
     else:
         found = map(partial(_fold, trials, data, split, k, workers, runs), tasks)
-    for trial, once in zip(trials, whole):
+    for trial, once, own in zip(trials, whole, folds):
+        parts = list(islice(found, len(own)))
         if once:
-            yield _search(trial, data, None, k, workers, 1, note)
+            neighbor, score = _search(trial, data, None, k, workers, 1, note)
+            for row, part in zip(own, parts):
+                neighbor[row], score[row], _ = part
+            yield neighbor, score
             continue
-        neighbors, scores, notes = zip(*islice(found, len(split.tests)))
+        neighbors, scores, notes = zip(*parts)
         for message in notes[0]:
             note(message)
         yield np.vstack(neighbors), np.vstack(scores)
+
+
+def _alone_in_a_category(data: Dataset) -> list[int]:
+    """Such a row takes its level's one-hot column with it when it is left out."""
+    alone = np.zeros(len(data.ids), bool)
+    for column in data.categories:
+        _, level, sizes = np.unique(
+            np.asarray(data.values)[:, column], return_inverse=True, return_counts=True
+        )
+        alone |= sizes[level] == 1
+    return list(map(int, np.flatnonzero(alone)))
 
 
 def _fold(

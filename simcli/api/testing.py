@@ -94,6 +94,11 @@ def gradable(data: Dataset, others: Dataset | None, note: Note) -> tuple[Dataset
             f"{data.source}: {data.label.name} has {classes:,} different values in {rows:,} rows: too"
             f" many for classes, as in a measurement or an id.\n{fix}"
         )
+    spellings: dict[str, str] = {}
+    for name in np.array(data.label.classes, object)[sizes > 0]:
+        if (first := spellings.setdefault(name.casefold(), name)) != name:
+            note(f"{data.source}: {first!r} and {name!r} count as two classes. Should they be one?")
+            break
     if others is None:
         return data, None
     if not (others.label and (others.label.codes >= 0).any()):

@@ -206,3 +206,17 @@ def test_what_only_the_test_file_has_is_named():
 def test_labels_that_are_no_classes(classes, message):
     with pytest.raises(simcli.SimcliError, match=message):
         simcli.classify(labelled(np.arange(30.0) ** 2, classes))
+
+
+def test_a_row_that_is_left_out_takes_its_own_category_with_it():
+    table = labelled([4, 1, 2, 1, 6], "uuvvu", colour=["red", "red", "blue", "green", "blue"])
+    found = details(simcli.classify(table, "tanimoto", loo=True))["rows"]
+    # Without a column for green, the fourth row is (1, 0, 0) and the second (1, 1, 0).
+    assert (found["nearest"][3], found["score"][3]) == ("1", 1 / (1 + 2 - 1))
+    assert (found["nearest"][2], found["score"][2]) == ("0", 8 / (5 + 17 - 8))
+
+
+def test_classes_that_differ_only_in_case_are_pointed_out():
+    notes = []
+    simcli.classify(labelled(range(12), ["Yes", "no", "YES"] * 4), "euclidean", note=notes.append)
+    assert any("'YES' and 'Yes' count as two classes" in note for note in notes)
