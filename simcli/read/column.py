@@ -118,6 +118,8 @@ class Column:
         written = self._written()
         if max(map(len, written.levels), default=0) > MAX_CELL_LENGTH:
             raise cell_too_long(f"Column {self.name!r}")
+        if re.fullmatch("[!-~]*", "".join(written.levels)):  # nothing to tidy, as with most ids
+            return written
         return written.renamed(list(map(tidy, written.levels)))
 
     @lazy

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -14,6 +15,7 @@ from simcli.report.table import Coded
 
 _STRIDE = 4 * LANES  # bytes copied at a stroke, so every buffer ends in this much room
 _CHUNK_BYTES = 2**22
+_PLAIN = re.compile(r"[\w .:/-]+")
 _NUMBER = 26  # the longest that one can be, with room to spare
 
 
@@ -87,16 +89,21 @@ class Splicer:
         """The first name's token, which follows the one for no name, and the longest one's length."""
         key = names if isinstance(names, tuple) else id(names)
         if key not in self.vocabularies:
-            if isinstance(names, Numbered):
+            if (listed := self._plain(names)) is not None:
                 quote = self.token("0")[:1].strip(b"0")
-                numbers = self.numbers(np.arange(1, len(names) + 1))[1:-1].replace(
-                    b",", b"%b,%b" % (quote, quote)
-                )
-                first = self.known.add_list(b"[%b,%b%b%b]" % (self.token(None), quote, numbers, quote))
+                listed = listed.replace(b",", b"%b,%b" % (quote, quote))
+                first = self.known.add_list(b"[%b,%b%b%b]" % (self.token(None), quote, listed, quote))
             else:
                 first = self.known.add([self.token(name) for name in (None, *names)])
             self.vocabularies[key] = names, first + 1, int(np.diff(self.known.parts[-1][1]).max())
         return self.vocabularies[key][1:]
+
+    def _plain(self, names: Sequence[str]) -> bytes | None:
+        """The names between commas, if no dialect would escape any of them."""
+        if isinstance(names, Numbered):
+            return self.numbers(np.arange(1, len(names) + 1))[1:-1]
+        plain = set(map(type, names)) == {str} and _PLAIN.fullmatch("".join(names))
+        return ",".join(names).encode() if plain else None
 
 
 def _copy(text: Array, marks: Array, token: int, lines: Array, end: int) -> int:
