@@ -10,6 +10,7 @@ import numpy as np
 
 from simcli.dataset import Array
 from simcli.jit import CompileError, Kernel
+from simcli.jit.lanes import prefetch
 
 PAIRED, QUERY, REFERENCE = range(3)  # where an argument of the finish comes from
 
@@ -58,6 +59,8 @@ def _kernel(finish: Callable[..., Any], kinds: tuple[int, ...], tiled: bool) -> 
             for at in range(len(j)):
                 query = np.uint64(first if tiled else i[at])
                 other = left + np.uint64(at) if tiled else np.uint64(j[at])
+                if not tiled:
+                    prefetch(ys, j[np.uint64(min(at + 32, len(j) - 1))])
                 score = finish(*arguments(np.float64(sums[at]), xs, query, ys, other))
                 out[at] = low if score < low else high if score > high else score
 

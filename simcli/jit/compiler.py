@@ -61,12 +61,12 @@ def object_code(compiled: Any, name: str, machine: Any) -> bytes | None:
             symbol.name = name
         elif not symbol.is_declaration:
             symbol.linkage = "internal"
-    builder = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=1))
-    passes = llvm.create_new_module_pass_manager()
-    passes.add_ipsccp_pass()
-    passes.add_simplify_cfg_pass()
-    passes.add_global_dead_code_eliminate_pass()
-    passes.run(module, builder)
+    # Unrolled loops are vectorised only now. Done earlier, it would pair up the steps within a term, and so
+    # keep the loops around that term from being vectorised.
+    tuning = llvm.create_pipeline_tuning_options(speed_level=2)
+    tuning.slp_vectorization, tuning.loop_vectorization, tuning.loop_unrolling = True, False, False
+    builder = llvm.create_pass_builder(machine, tuning)
+    builder.getModulePassManager().run(module, builder)
     needed = {s.name for s in (*module.functions, *module.global_variables) if s.is_declaration}
     if any(not symbol.startswith("llvm.") for symbol in needed - _C_LIBRARY):
         return None

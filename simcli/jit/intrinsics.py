@@ -161,3 +161,29 @@ def _where(condition: Any, a: Any, b: Any) -> Any:
     if all(isinstance(kind, types.Number | types.Boolean) for kind in (condition, a, b)):
         return lambda condition, a, b: a if condition else b
     return None
+
+
+IMPLEMENTED.append(lanes.log1p)
+_ROOT_HALF, _ONE, _WHOLE = (np.float64(number).view(np.uint64) for number in (0.5**0.5, 1, 2**52))
+_FRACTION_BITS, _FRACTION = np.uint64(52), np.uint64(2**52 - 1)
+_SERIES = tuple(2 / odd for odd in range(3, 23, 2))  # of (2 atanh(s) - 2 s) / s³, in powers of s²
+_LARGEST = float(np.finfo(float).max)  # taking it off leaves only infinity above 0
+
+
+@overload(lanes.log1p, jit_options={"forceinline": True, "error_model": "numpy"})  # type: ignore[untyped-decorator]
+def _log1p(x: Any) -> Any:
+    def log1p(x: Any) -> Any:
+        # 1 + x = 2 ** power * (1 + rest), with 1 + rest within a factor √2 of 1.
+        bits = np.float64(1 + x).view(np.uint64) + (_ONE - _ROOT_HALF)
+        power = np.uint64(bits >> _FRACTION_BITS | _WHOLE).view(np.float64) - (2.0**52 + 1023)
+        reduced = np.uint64((bits & _FRACTION) + _ROOT_HALF).view(np.float64) - 1
+        rest = x if power == 0 else reduced
+        s = rest / (2 + rest)
+        z, c = s * s, _SERIES
+        zz = z * z  # two short chains run side by side
+        even = c[0] + zz * (c[2] + zz * (c[4] + zz * (c[6] + zz * c[8])))
+        odd = c[1] + zz * (c[3] + zz * (c[5] + zz * (c[7] + zz * c[9])))
+        whole = power * np.log(2) + np.maximum(x - _LARGEST, 0.0)
+        return whole + (rest - s * (rest - (z * even + zz * odd)))
+
+    return log1p

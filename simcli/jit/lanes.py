@@ -78,3 +78,8 @@ def popcount(word: Any) -> Any:
 def lowest_bit(bits: Any) -> Any:
     """The place of the lowest bit that is set."""
     return popcount((bits & -bits) - 1)
+
+
+def log1p(x: Any) -> Any:
+    """For x above -1. A kernel's is good to 3 units of the last place and, unlike libm's, vectorises."""
+    return np.log1p(x)

@@ -10,6 +10,7 @@ import numpy as np
 
 from simcli.dataset import Array
 from simcli.errors import SimcliError
+from simcli.jit.lanes import log1p
 from simcli.metrics import terms
 from simcli.metrics.record import Largest, Metric, Reference
 from simcli.metrics.terms import count, difference, squared_difference
@@ -167,7 +168,7 @@ msd = replace(
 lorentzian = distance(
     name="lorentzian",
     costly=True,
-    sums=(lambda x, y: np.log1p(abs(x - y)),),
+    sums=(lambda x, y: log1p(abs(x - y)),),
     grows=True,
     formula="Σ ln(1 + |x − y|)",
     use="Heavy tails and outliers: large differences are damped.",

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from simcli.jit.lanes import log1p
 from simcli.metrics import terms
 from simcli.metrics.distances import distance
 from simcli.metrics.record import Metric, Term
@@ -30,7 +31,7 @@ def _between_shares(term: Term, finish: Callable[[Any], Any], **fields: Any) -> 
 def _divergence(p: Any, q: Any) -> Any:
     # p ln(p / m) + q ln(q / m) for m = (p + q) / 2, in a form that keeps its digits when p is near q.
     tilt = np.minimum(abs(p - q) / np.maximum(p + q, TINY), _NEARLY_ONE)
-    return np.maximum(p, q) * np.log1p(tilt) + np.minimum(p, q) * np.log1p(-tilt)
+    return abs(p - q) * log1p(tilt) + np.minimum(p, q) * log1p(-tilt * tilt)
 
 
 jensenshannon = _between_shares(

@@ -88,7 +88,7 @@ class Metric:
     # For `compare`.
     not_compared: str = ""  # why it is tried only on request
     variants: Sequence[str] = ()  # settings of its parameters to try as well
-    costly: bool = False  # a logarithm for each cell makes it a hundred times slower
+    costly: bool = False  # a logarithm for each cell makes it tens of times slower
 
     # For `simcli metrics`.
     aliases: Sequence[str] = ()

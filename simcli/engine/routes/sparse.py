@@ -123,7 +123,7 @@ class SparseRoute(Route):
             sparse_loops.accumulator(terms),
             *(*_arrays(self.queries), *self.index, self.parameters, self.weights, self.background),
             *(i, start, stop, self.references.shape[0], half, self.work),
-            *(np.zeros((stop, len(terms) + 1)), np.empty(stop + 1, np.int64)),
+            *(np.zeros((stop, len(terms) + 1)), np.empty(stop, np.uint32), np.empty(stop + 1, np.int64)),
         )
 
     def _completed(self, sums: list[Array], overlap: Array, i: Array, j: Array | slice) -> Totals:

@@ -13,6 +13,8 @@ from simcli.jit import Kernel
 from simcli.jit.lanes import add_two, prefetch
 
 SparseTerm = tuple[Cell, bool, bool]  # the term, whether to keep its largest, and whether to correct it
+_CACHED_ROWS = 2**15
+_GOLDEN = 2_654_435_769  # 2³² over the golden ratio, which spreads runs of rows evenly
 
 
 @Kernel
@@ -109,7 +111,7 @@ def accumulator(terms: tuple[SparseTerm, ...]) -> Kernel:
         starts: Array, columns: Array, cells: Array, index: Array, members: Array, their_cells: Array,
         places: Array, parameters: Array, weights: Array, background: Array,
         queries: Array, start: int, stop: int, total: int, half: bool, work: Array,
-        running: Array, seen: Array, first: int, last: int, where: Array, sums: Array,
+        running: Array, owners: Array, seen: Array, first: int, last: int, where: Array, sums: Array,
     ) -> int:  # fmt: skip
         """Lists the pairs in `where`, or if that is empty, fills a tile.
 
@@ -120,10 +122,14 @@ def accumulator(terms: tuple[SparseTerm, ...]) -> Kernel:
             row = queries[place]
             low = max(start, row + 1) if half else start
             listed = len(where) and 4 * work[row] < len(running)  # or else looking at every row is quicker
-            count = 0
-            for at in range(starts[row], starts[row + 1] if listed and not half else 0):
-                for e in range(index[columns[at]], index[columns[at] + 1]):
-                    prefetch(running, members[np.uint64(e)] * (counter + 1))
+            # A few sums scattered over many rows would each miss the cache, so they share a small hash table.
+            hashed, count, mask = listed and 64 * work[row] < len(running) > _CACHED_ROWS, 0, 63
+            while hashed and mask < 8 * work[row]:
+                mask = 2 * mask + 1
+            following = queries[min(place + 1, last - 1)]
+            for at in range(starts[following], starts[following + 1] if listed and not half else 0):
+                for e in range(index[columns[at]], index[columns[at] + 1] + 8, 8):
+                    prefetch(members, e)
                     prefetch(their_cells, e)
             for at in range(starts[row], starts[row + 1]):
                 c, x = columns[at], cells[at]
@@ -141,10 +147,17 @@ def accumulator(terms: tuple[SparseTerm, ...]) -> Kernel:
                 others, ys = members[begin:end], their_cells[begin:end]
                 if listed:
                     for e in range(len(others)):
-                        seen[count] = others[e]
-                        count += running[others[e], counter] == 0
-                for e in range(len(others)):
-                    add(running, others[e], x, np.float64(ys[e]), p, w, b)
+                        spot = np.uint64(others[e])
+                        if hashed:
+                            spot = np.uint64((others[e] * _GOLDEN & 2**32 - 1) * (mask + 1) >> 32)
+                            while (running[spot, counter] != 0) & (owners[spot] != others[e]):
+                                spot = np.uint64((np.int64(spot) + 1) & mask)
+                        seen[np.uint64(count)], owners[spot] = spot, others[e]
+                        count += running[spot, counter] == 0
+                        add(running, spot, x, np.float64(ys[e]), p, w, b)
+                else:
+                    for e in range(len(others)):
+                        add(running, others[e], x, np.float64(ys[e]), p, w, b)
             if not len(where):
                 for slot in range(counter + 1):
                     line = sums[slot][place * (stop - start) :]
@@ -159,7 +172,7 @@ def accumulator(terms: tuple[SparseTerm, ...]) -> Kernel:
                     count += running[np.uint64(j), counter] != 0
             for e in range(count):
                 other, out = np.uint64(seen[e]), np.uint64(found + e)
-                where[0, out], where[1, out] = place, other
+                where[0, out], where[1, out] = place, owners[other] if hashed else seen[e]
                 for slot in range(counter + 1):
                     sums[slot, out] = running[other, slot]
                     running[other, slot] = 0.0

@@ -164,7 +164,8 @@ def _feed_touching(goal: Goal, heaps: Heaps, band: Array, half: bool) -> None:
                     to, neighbor, goal.costs(to, neighbor, scores) if choosy else cost, scores.overlap
                 )
         else:
-            heaps.offer(heap_of[i], j, goal.costs(i, j, scores), scores.overlap)
+            cost = goal.costs(i, j, scores if choosy else Scores(scores.score, None))
+            heaps.offer(heap_of[i], j, cost, scores.overlap)
     if _zeros_follow(goal):
         _feed_zeros(goal, heaps, band, heap_of)
 
