@@ -1,4 +1,4 @@
-"""Operations on sixteen 32-bit integers at once, for loops that LLVM does not vectorise unaided.
+"""Operations, most on sixteen 32-bit integers at once, for loops that LLVM does not vectorise unaided.
 
 These NumPy versions say what each means. `simcli.jit.intrinsics` gives a kernel the same in vector
 instructions.
