@@ -31,7 +31,7 @@ def _mean_distances(rows: Prepared, queries: Values, runs: int, workers: Workers
     # A table whose five folds are searched without compiling is not held up for its radii either.
     compiled = rows.compiled or not is_small(count // 4, references, width, runs)
     plain = replace(rows, metric=local.distance, queries=queries, compiled=compiled, filled=None, gaps=False)
-    nearest, totals = min(local.nearest, references), np.zeros(count)
+    nearest, means = min(local.nearest, references), np.zeros(count)
     for found in search(plain, workers, max(1, nearest - plain.itself)):
-        totals[found.queries] = np.bincount(found.place, found.score, len(found.queries))
-    return totals / nearest
+        means[found.queries] = np.bincount(found.place, found.score / nearest, len(found.queries))
+    return means
