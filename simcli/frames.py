@@ -103,10 +103,9 @@ def _classification(result: Classification) -> DataFrame:
 
 
 def _leaderboard(result: Comparison) -> DataFrame:
-    frame = _frame(ComparisonView(result).table())
-    frame.attrs = {
-        name: getattr(result, name) for name in ("measure", "baseline", "estimate", "command", "method")
-    }
+    view = ComparisonView(result)
+    frame = _frame(view.table())
+    frame.attrs = view.about()
     return frame
 
 

@@ -4,6 +4,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import simcli
@@ -84,3 +85,7 @@ def assert_close(found, expected, tolerance=1e-10, floor=1e-12):
     """Undefined scores must be undefined in both."""
     assert np.shape(found) == np.shape(expected)
     np.testing.assert_allclose(found, expected, rtol=tolerance, atol=floor)
+
+
+def labelled(rows, classes):
+    return pd.DataFrame(rows).add_prefix("x").assign(label=[f"c{c}" for c in classes])

@@ -63,11 +63,11 @@ def places(data: Dataset, wanted: Sequence[str], names: Names | None, option: st
     """The rows with these ids or names, in the order asked for; None if none is."""
     if not wanted:
         return None
-    lookups = [_lookup(data.ids, set(wanted))]
+    by_id = _lookup(data.ids, set(wanted))
     shown = renamed(data.ids, names) if names else data.ids
     found: list[int] = []
     for text in wanted:
-        rows = lookups[0].get(text) or _by_name(shown, text, option)
+        rows = by_id.get(text) or _by_name(shown, text, option)
         if not rows:
             columns = [*data.columns, *(renamed(data.columns, names) if names else ())]
             if not isinstance(data.columns, Numbered) and _loose(text) in map(_loose, columns):

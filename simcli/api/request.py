@@ -11,10 +11,11 @@ import numpy as np
 
 from simcli import read
 from simcli.choices import CHOICES
+from simcli.cores import cores
 from simcli.dataset import Dataset
 from simcli.engine import storage
 from simcli.engine.recipe import Recipe, takes_scaling
-from simcli.engine.workers import Workers, cores
+from simcli.engine.workers import Workers
 from simcli.errors import Note, SimcliError, ignore, plural, suggest
 from simcli.metrics import Largest, Metric, resolve
 from simcli.read.options import LabelNeed, ReadOptions

@@ -24,8 +24,7 @@ def split(rows: Array, size: int) -> list[Array]:
 def matrix_bands(rows: Array, references: int, workers: Workers, copies: int) -> list[Array]:
     """Bands of which `copies` arrays of scores fit the budget, and a few stay in the cache."""
     fits = workers.band_memory // (8 * copies * max(references, 1))
-    size = min(TILE_ROWS, fits, max(32, 2 * _TILE_PAIRS // max(references, 1)))
-    return split(rows, size - size % 4 or size)
+    return split(rows, min(TILE_ROWS, fits, max(32, 2 * _TILE_PAIRS // max(references, 1))))
 
 
 def tiles(scorer: Scorer, band: Array, start: int = 0) -> Iterator[tuple[int, int, Scores]]:

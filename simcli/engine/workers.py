@@ -27,10 +27,6 @@ def checkpoint() -> None:
         raise _Abandoned
 
 
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 @dataclass(frozen=True)
 class Workers:
     jobs: int = 1

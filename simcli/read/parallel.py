@@ -1,16 +1,13 @@
 """Work that releases the GIL, shared among the cores."""
 
-import os
 from collections.abc import Callable, Iterable
 from typing import TypeVar
+
+from simcli.cores import cores
 
 T = TypeVar("T")
 
 _WORTH_THREADS = 20_000
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def for_each(work: Callable[[T], object], items: Iterable[T], rows: int) -> None:
@@ -21,7 +18,7 @@ def for_each(work: Callable[[T], object], items: Iterable[T], rows: int) -> None
         return
     from concurrent.futures import ThreadPoolExecutor
 
-    with ThreadPoolExecutor(_cores()) as pool:
+    with ThreadPoolExecutor(cores()) as pool:
         list(pool.map(work, items))
 
 

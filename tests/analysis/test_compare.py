@@ -13,13 +13,9 @@ from sklearn.preprocessing import StandardScaler
 import simcli
 from simcli.analysis import statistics
 from simcli.cli.program import run
-from tests.support import ROOT
+from tests.support import ROOT, labelled
 
 WINE = ROOT / "data/wine.csv"
-
-
-def labelled(rows, classes):
-    return pd.DataFrame(rows).add_prefix("x").assign(label=[f"c{c}" for c in classes])
 
 
 @cache

@@ -1,14 +1,10 @@
 import numpy as np
-import pandas as pd
 import pytest
 from scipy.linalg import fractional_matrix_power
 from scipy.spatial.distance import cdist
 
 import simcli
-
-
-def labelled(rows, classes):
-    return pd.DataFrame(rows).add_prefix("x").assign(label=[f"c{c}" for c in classes])
+from tests.support import labelled
 
 
 def table(count, width=4, seed=0):

@@ -34,7 +34,7 @@ def exhaustive(goal: Goal, rows: Array, workers: Workers) -> Iterator[Found]:
         feed = _feed_tiles if _is_crowded(goal) else _feed_touching
         parts = _bands(rows, np.full(len(rows), goal.k), room, goal)
     else:
-        size = min(scorer.route.height, room // goal.k, max(4, -(-len(rows) // (4 * workers.jobs)) * 4))
+        size = min(scorer.route.height, room // goal.k, -(-len(rows) // workers.jobs))
         feed, parts = _feed_rows if has_long_lists(goal) else _feed_tiles, bands.split(rows, size)
     # Offering a score to its other row strays all over memory, which pays only if few scores get in.
     choosy = feed is _feed_tiles or (feed is _feed_touching and _work(goal, rows).mean() > 200 * goal.k)

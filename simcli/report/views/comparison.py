@@ -53,12 +53,13 @@ class ComparisonView(View[Comparison]):
     def table(self) -> Table:
         return of_records(self._records())
 
+    def about(self) -> dict[str, Any]:
+        """What holds for the whole board."""
+        names = "measure", "baseline", "estimate", "command", "method"
+        return {name: getattr(self.result, name) for name in names}
+
     def json(self) -> Iterator[bytes]:
-        about = {
-            name: getattr(self.result, name)
-            for name in ("measure", "baseline", "estimate", "command", "method")
-        }
-        return lines.json_document(about | {"results": self._records()})
+        return lines.json_document(self.about() | {"results": self._records()})
 
     def remark(self, note: Note) -> None:
         note(f"{self.result.method}.")
