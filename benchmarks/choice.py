@@ -18,7 +18,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import simcli
-from simcli import read
+from simcli import io as read
 
 # With the number of splits: small tables need many for their few errors to mean anything.
 TABLES = {

@@ -125,7 +125,7 @@ def measure(path: Path, repeat: int, load: str, before: str = "") -> list[float]
 
 
 def simcli_load(options: str = "") -> str:
-    return f"from simcli.read import ReadOptions, load; load(path, ReadOptions({options}))"
+    return f"from simcli.io import ReadOptions, load; load(path, ReadOptions({options}))"
 
 
 def report(case: str, reader: str, path: Path, seconds: float, peak: float) -> None:

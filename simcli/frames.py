@@ -1,17 +1,15 @@
 """The operations for `import simcli`, with labelled pandas results. Options are the command line's."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import wraps
 from inspect import signature
-from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from simcli.api import evaluation, files, pairs, ratings
 from simcli.errors import SimcliError
-from simcli.read.limits import memory_size
+from simcli.io.limits import memory_size
 from simcli.report.table import Coded, Table
 from simcli.report.views.classification import ClassesView, RowsView, SummaryView
 from simcli.report.views.comparison import ComparisonView
@@ -21,11 +19,8 @@ from simcli.results import Classification, Comparison, Matrices
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
 
-
-def _framed(
+def _framed[**Arguments, Result](
     operation: Callable[Arguments, Result], convert: Callable[[Result], DataFrame]
 ) -> Callable[Arguments, DataFrame]:
     @wraps(operation)

@@ -1,14 +1,12 @@
 """What the analyses find, as plain records. Large results are streams, computed as they are read."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from simcli.dataset import Array
+from simcli.data.dataset import Array
 
 
 class Measure(NamedTuple):

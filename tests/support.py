@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import simcli
-from simcli.dataset import Bits, Dataset, Labels, Sparse
+from simcli.data.dataset import Bits, Dataset, Labels, Sparse
 from simcli.engine import layout
 
 ROOT = Path(__file__).parents[1]

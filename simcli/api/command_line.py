@@ -1,15 +1,13 @@
 """Writing out the command line that uses a comparison's winner."""
 
-from __future__ import annotations
-
 import os
 import shlex
 from dataclasses import fields
 from typing import Any
 
 from simcli.api.request import Source, listed
+from simcli.io.options import ReadOptions
 from simcli.metrics import Metric
-from simcli.read.options import ReadOptions
 
 _CARRIED = (
     *(field.name for field in fields(ReadOptions)),

@@ -1,16 +1,14 @@
 """The operations that judge metrics."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Unpack
 
-from simcli.analysis import splits
-from simcli.analysis.trials import Trial
+from simcli.analyses import splits
+from simcli.analyses.trials import Trial
 from simcli.api.request import Metrics, Options, Request, Source, choice, chosen, counts, named
 from simcli.api.testing import Way, gradable, labelled_rows, note_novelties
-from simcli.dataset import Dataset, Sparse
+from simcli.data.dataset import Dataset, Sparse
 from simcli.errors import SimcliError
 from simcli.metrics import Metric
 from simcli.results import Classification, Comparison, ScaleCheck
@@ -37,7 +35,7 @@ def classify(
     **options: Unpack[Options],
 ) -> Classification:
     """How well neighbours predict the label, for each metric, scaling and k; or labels for `predict`."""
-    from simcli.analysis.classify import classify
+    from simcli.analyses.classify import classify
 
     request, metrics, ks, rule = Request(options), named(metric), counts("-k", k) or [1], choice("vote", vote)
     if test is not None and predict is not None:
@@ -58,8 +56,8 @@ def classify(
 def check_scale(
     source: Source, metric: Metrics = None, *, seed: int = 0, **options: Unpack[Options]
 ) -> ScaleCheck:
-    from simcli.analysis.scale import check_scale
-    from simcli.analysis.study import Study
+    from simcli.analyses.scale import check_scale
+    from simcli.analyses.study import Study
 
     request, metrics = Request(options), named(metric)
     data, _ = request.load(source, None, "wanted")
@@ -106,7 +104,7 @@ def compare(
             "Leave them out, or read it as ratings with --label none."
         )
     if data.label:
-        from simcli.analysis import candidates, leaderboard
+        from simcli.analyses import candidates, leaderboard
 
         data, others = gradable(data, others, request.note)
         note_novelties(data, others, request.note)
@@ -117,7 +115,7 @@ def compare(
             trials, data, split, ks, votes, measure or "accuracy", seed, request.workers, request.note
         )
     else:
-        from simcli.analysis.ratings import compare_ratings
+        from simcli.analyses.ratings import compare_ratings
         from simcli.api.ratings import require_ratings
 
         fix = (

@@ -1,13 +1,11 @@
 """The operations that only read."""
 
-from __future__ import annotations
-
 from dataclasses import asdict
 from typing import Any, Unpack
 
-from simcli import read
+from simcli import io
 from simcli.api.request import Options, Request, Source
-from simcli.dataset import Dataset
+from simcli.data.dataset import Dataset
 
 
 def load(source: Source, **options: Unpack[Options]) -> Dataset:
@@ -17,4 +15,4 @@ def load(source: Source, **options: Unpack[Options]) -> Dataset:
 
 def inspect(source: Source, **options: Unpack[Options]) -> dict[str, Any]:
     request = Request(options)
-    return asdict(read.describe(source, request.reading, request.note))
+    return asdict(io.describe(source, request.reading, request.note))

@@ -1,7 +1,5 @@
 """Finding rows by id or by name, and showing them by name."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections import Counter
@@ -11,11 +9,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from simcli.dataset import Array, Dataset, Numbered
+from simcli.data.dataset import Array, Dataset, Numbered
 from simcli.errors import SimcliError, suggest
 
 if TYPE_CHECKING:
-    from simcli.read import Names
+    from simcli.io import Names
 
 _TRANSPOSE = "To swap rows and columns, add or remove --transpose."
 

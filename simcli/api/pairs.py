@@ -1,14 +1,12 @@
 """The operations on pairs of rows."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Unpack
 
-from simcli import read
-from simcli.analysis.study import Study
+from simcli import io
+from simcli.analyses.study import Study
 from simcli.api.request import Metrics, Options, Request, Source, at_least, choice, listed, named
-from simcli.dataset import Bits
+from simcli.data.dataset import Bits
 from simcli.errors import SimcliError
 from simcli.results import Matrices, Neighbors, OrderCheck
 
@@ -26,7 +24,7 @@ def pairwise(
     **options: Unpack[Options],
 ) -> Matrices:
     """Every row's score against every other: a matrix, or one under another for several metrics."""
-    from simcli.analysis.matrix import matrices
+    from simcli.analyses.matrix import matrices
 
     return matrices(_study(Request(options), source, metric, "cosine,tanimoto", against, query, names, as_))
 
@@ -44,7 +42,7 @@ def neighbors(
     **options: Unpack[Options],
 ) -> Neighbors:
     """Each row's closest rows: `k` of them (10 by default), or all within `threshold`."""
-    from simcli.analysis.neighbors import neighbors
+    from simcli.analyses.neighbors import neighbors
 
     if threshold != threshold:
         raise SimcliError("--threshold must be a number.")
@@ -62,7 +60,7 @@ def check_order(
     names: Source = None,
     **options: Unpack[Options],
 ) -> OrderCheck:
-    from simcli.analysis.order import check_order
+    from simcli.analyses.order import check_order
 
     study = _study(Request(options), source, metric or "tanimoto,cosine", "", None, None, names, None)
     return check_order(study, at_least(1, "-k", k))
@@ -73,14 +71,14 @@ def _study(
     against: Source, query: Queries, names: Source, as_: str | None,
 ) -> Study:  # fmt: skip
     metrics, shown_as = named(metric), choice("as_", as_)
-    label: read.options.LabelNeed = "wanted" if any(m.needs_label for m in metrics) else "optional"
+    label: io.options.LabelNeed = "wanted" if any(m.needs_label for m in metrics) else "optional"
     first, second = (source, None) if against is None else (against, source)
     references, others = request.load(first, second, label)
     chosen = None
     if query is not None or names is not None:
         from simcli.api import naming
 
-        lookup = None if names is None else read.load_names(names, request.reading)
+        lookup = None if names is None else io.load_names(names, request.reading)
         if lookup:
             naming.require_row_names(references, lookup)
         chosen = naming.places(

@@ -1,17 +1,15 @@
 """The operation on ratings."""
 
-from __future__ import annotations
-
 from typing import Unpack
 
 import numpy as np
 
-from simcli import read
+from simcli import io
 from simcli.api import naming
 from simcli.api.pairs import Queries
 from simcli.api.request import Metrics, Options, Request, Source, at_least, choice, listed, named
-from simcli.dataset import Dataset
-from simcli.engine.storage import has_gaps, is_binary
+from simcli.data.dataset import Dataset
+from simcli.data.storage import has_gaps, is_binary
 from simcli.errors import SimcliError
 from simcli.results import Recommendations
 
@@ -31,7 +29,7 @@ def recommend(
     **options: Unpack[Options],
 ) -> Recommendations:
     """The `n` items that each rater should like best, of those not yet rated."""
-    from simcli.analysis.ratings import recommend
+    from simcli.analyses.ratings import recommend
 
     request, metrics = Request(options), named(metric)
     if len(metrics) > 1:
@@ -39,7 +37,7 @@ def recommend(
     data, _ = request.load(source, None, "optional")
     require_ratings(data, implicit, "To predict a class, use: simcli classify")
     request.vet(metrics, data, None)
-    lookup = None if names is None else read.load_names(names, request.reading)
+    lookup = None if names is None else io.load_names(names, request.reading)
     of_items = lookup is not None and naming.named_axis(data, lookup) == "columns"
     raters = naming.places(
         data, list(map(str, listed(for_, split=False))), None if of_items else lookup, "--for"

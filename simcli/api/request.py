@@ -1,28 +1,25 @@
 """The options that every operation takes, checked and sorted into how to read, score and run."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import fields, replace
-from typing import Any, TypedDict, TypeVar
+from typing import Any, TypedDict
 
 import numpy as np
 
-from simcli import read
+from simcli import io
 from simcli.choices import CHOICES
-from simcli.cores import cores
-from simcli.dataset import Dataset
-from simcli.engine import storage
+from simcli.data import storage
+from simcli.data.dataset import Dataset
 from simcli.engine.recipe import Recipe, takes_scaling
-from simcli.engine.workers import Workers
 from simcli.errors import Note, SimcliError, ignore, plural, suggest
+from simcli.io.options import LabelNeed, ReadOptions
 from simcli.metrics import Largest, Metric, resolve
-from simcli.read.options import LabelNeed, ReadOptions
+from simcli.parallel.workers import Workers
+from simcli.system import cores
 
 Source = Any  # a path, "-", a DataFrame, an array, a SciPy sparse matrix, a nested dict or a Dataset
 Metrics = str | Metric | Iterable[str | Metric] | None
-Item = TypeVar("Item")
 
 _LEAST_MEMORY = 2**20
 _SYNONYMS = {"balanced": "balanced-accuracy", "f1": "macro-f1", "f1-macro": "macro-f1", "centred": "centered"}
@@ -102,7 +99,7 @@ class Request:
             progress=get("progress"),
         )
         if "scheduler" in self.given:
-            from simcli.engine.cluster import connect
+            from simcli.parallel.cluster import connect
 
             self.workers = replace(self.workers, cluster=connect(get("scheduler", "")))
 
@@ -116,9 +113,9 @@ class Request:
     def load(self, source: Source, others: Source, label: LabelNeed) -> tuple[Dataset, Dataset | None]:
         """The reference rows, and `others` read in the same way, without the rows that options leave out."""
         if others is None:
-            references, queries = read.load(source, self.reading, label=label, note=self.note), None
+            references, queries = io.load(source, self.reading, label=label, note=self.note), None
         else:
-            references, queries = read.load_pair(source, others, self.reading, label=label, note=self.note)
+            references, queries = io.load_pair(source, others, self.reading, label=label, note=self.note)
         weights = {_column(str(name), references): weight for name, weight in self.recipe.weights.items()}
         self.recipe = replace(self.recipe, weights=weights)
         return self._complete_enough(references), queries and self._complete_enough(queries)
@@ -234,7 +231,7 @@ def counts(option: str, numbers: Any) -> list[int]:
     return list(dict.fromkeys(map(int, parts)))
 
 
-def at_least(least: int, option: str, number: Item) -> Item:
+def at_least[Item](least: int, option: str, number: Item) -> Item:
     if number is not None and not least <= number < np.inf:  # type: ignore[operator]
         raise SimcliError(f"{option} must be {least} or more, not {number}.")
     return number

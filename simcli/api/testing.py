@@ -1,14 +1,12 @@
 """Which rows are tested, and whether their labels make a test worth running."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np
 
-from simcli.analysis import splits
+from simcli.analyses import splits
 from simcli.api.request import at_least
-from simcli.dataset import Dataset
+from simcli.data.dataset import Dataset
 from simcli.errors import Note, SimcliError, plural, suggest
 
 _MOST_CLASSES = 5000  # a confusion matrix grows with their square

@@ -1,12 +1,10 @@
 """What every command does around its operation: find the input, open the outputs, write the view."""
 
-from __future__ import annotations
-
 import os
 import sys
 from collections.abc import Callable
 from contextlib import ExitStack
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -17,14 +15,15 @@ from simcli.report import destination, formats
 if TYPE_CHECKING:
     from simcli.report.views import View
 
-Result = TypeVar("Result")
 
 _INPUTS = ("source", "against", "names", "test", "predict")
 
 signals.cleanups += [destination.discard_drafts, messages.progress.clear]
 
 
-def deliver(operation: Callable[..., Result], view: type[View[Result]], options: dict[str, Any]) -> Result:
+def deliver[Result](
+    operation: Callable[..., Result], view: type[View[Result]], options: dict[str, Any]
+) -> Result:
     """Outputs are checked and opened first, so that a bad path wastes no work."""
     path, picture, quiet = options.pop("output"), options.pop("plot", None), options.pop("quiet")
     name = options.pop("output_format") or formats.format_of(path, view.ARRAYS)

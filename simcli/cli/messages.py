@@ -1,7 +1,5 @@
 """Notes, errors and the progress bar, all on stderr."""
 
-from __future__ import annotations
-
 import io
 import os
 import sys

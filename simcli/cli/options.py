@@ -1,14 +1,12 @@
 """The options that commands share. The api checks their values and settles their defaults."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from typing import Any
 
 import click
 
 from simcli.choices import CHOICES
-from simcli.read.options import DUPLICATES, FORMATS
+from simcli.io.options import DUPLICATES, FORMATS
 from simcli.report import formats
 
 Decorator = Callable[[Any], Any]

@@ -1,7 +1,5 @@
 """The `simcli` command, and how each way of failing ends."""
 
-from __future__ import annotations
-
 import os
 from importlib import import_module
 from resource import RLIM_INFINITY, RLIMIT_AS, RLIMIT_DATA, getrlimit

@@ -1,15 +1,13 @@
 """Cutting the queries into bands, and whole bands of the matrix."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
 
-from simcli.dataset import Array
+from simcli.data.dataset import Array
 from simcli.engine.scorer import Scorer, Scores
-from simcli.engine.workers import Workers, checkpoint
+from simcli.parallel.workers import Workers, checkpoint
 
 TILE_ROWS = 256
 _TILE_PAIRS = 2**17

@@ -1,14 +1,12 @@
 """A metric's finish as one compiled loop, for large jobs where NumPy's several passes would dominate."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import cache
 from typing import Any
 
 import numpy as np
 
-from simcli.dataset import Array
+from simcli.data.dataset import Array
 from simcli.jit import CompileError, Kernel
 from simcli.jit.lanes import prefetch
 

@@ -1,11 +1,9 @@
 """Which storage and which kind of loop a job gets. Only the data decides, never --jobs or --memory."""
 
-from __future__ import annotations
-
 import numpy as np
 
-from simcli.dataset import Bits, Sparse, Values
-from simcli.engine.storage import to_sparse
+from simcli.data.dataset import Bits, Sparse, Values
+from simcli.data.storage import to_sparse
 
 SMALL_WORK = 20_000_000  # cell pairs that NumPy gets through while a kernel would be linked
 _TINY_WORK = 150_000  # below this NumPy keeps up with a kernel, however often it is run

@@ -1,15 +1,13 @@
 """Local scaling: each row's radius, the size of its neighbourhood among the reference rows."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np
 
-from simcli.dataset import Array, Values
+from simcli.data.dataset import Array, Values
 from simcli.engine.layout import is_small
 from simcli.engine.prepared import Prepared
-from simcli.engine.workers import Workers
+from simcli.parallel.workers import Workers
 
 _CUSHION = 0.1  # of the mean radius, so that rows with many copies are not far from everything
 

@@ -1,22 +1,20 @@
 """From datasets to the rows that a metric's sums run over. All fitting sees the reference rows alone."""
 
-from __future__ import annotations
-
 import numpy as np
 
-from simcli.dataset import Array, Bits, Dataset
+from simcli.data.dataset import Array, Bits, Dataset
+from simcli.data.storage import has_gaps, is_binary, to_bits, to_sparse
 from simcli.engine import layout
 from simcli.engine.local import with_radii
 from simcli.engine.prepared import Prepared
 from simcli.engine.recipe import Recipe, columns_that_count, only, own_values, takes_scaling
-from simcli.engine.storage import has_gaps, is_binary, to_bits, to_sparse
 from simcli.engine.workbench import Workbench
-from simcli.engine.workers import Workers
 from simcli.errors import Note, SimcliError, ignore
 from simcli.metrics import Metric
 from simcli.metrics.columns import SCALINGS
 from simcli.metrics.record import Reference
 from simcli.metrics.terms import rank
+from simcli.parallel.workers import Workers
 
 
 @np.errstate(all="ignore")

@@ -1,10 +1,8 @@
 """The rows that a metric's sums run over, and what is needed to finish their scores."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 
-from simcli.dataset import Array, Bits, Values
+from simcli.data.dataset import Array, Bits, Values
 from simcli.metrics import Metric
 
 

@@ -1,14 +1,12 @@
 """The options that shape scores, and what they mean for a metric and a dataset."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from simcli.dataset import Array, Dataset, Picked, Sparse, Values
-from simcli.engine.storage import find_cell, has_gaps, only_columns
+from simcli.data.dataset import Array, Dataset, Picked, Sparse, Values
+from simcli.data.storage import find_cell, has_gaps, only_columns
 from simcli.errors import SimcliError, suggest
 from simcli.metrics import Largest, Metric
 from simcli.metrics.terms import count

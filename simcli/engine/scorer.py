@@ -1,7 +1,5 @@
 """Scores from a route's sums: the finish, the rules for gaps, and second tries where arithmetic fails."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import reduce
@@ -9,12 +7,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from simcli.dataset import Array, Sparse
+from simcli.data.dataset import Array, Sparse
+from simcli.data.storage import find_cell
 from simcli.engine.fused import PAIRED, QUERY, REFERENCE, FusedFinish
 from simcli.engine.prepared import Prepared
 from simcli.engine.routes import route_for
 from simcli.engine.routes.base import Totals
-from simcli.engine.storage import find_cell
 from simcli.engine.sums import Sum, sums_of
 from simcli.errors import SimcliError
 from simcli.metrics.terms import count, unchanged

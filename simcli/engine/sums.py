@@ -1,7 +1,5 @@
 """A metric's terms in the one shape that every loop, NumPy's or compiled, can call."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
@@ -9,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from simcli.dataset import Array
+from simcli.data.dataset import Array
 from simcli.metrics import Largest, Metric
 from simcli.metrics.record import Term, arity
 

@@ -1,16 +1,13 @@
 """Changes that are made alike to the reference rows and the queries, whatever their storage."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from simcli.dataset import Array, Bits, Dataset, Sparse, Values
-from simcli.engine import layout
-from simcli.engine.storage import (
+from simcli.data.dataset import Array, Bits, Dataset, Sparse, Values
+from simcli.data.storage import (
     find_cell,
     has_gaps,
     pieces,
@@ -19,6 +16,7 @@ from simcli.engine.storage import (
     to_dense,
     with_columns_stored,
 )
+from simcli.engine import layout
 from simcli.errors import SimcliError
 from simcli.metrics.columns import Affine, Columns, DenseColumns, SparseColumns
 

@@ -4,8 +4,6 @@ numba compiles a loop once. Its object code is kept on disk and later runs only 
 importing numba and waking its own cache takes ten times as long.
 """
 
-from __future__ import annotations
-
 import ctypes
 import math
 import struct

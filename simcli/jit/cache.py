@@ -1,7 +1,5 @@
 """Object code on disk, named by a hash of everything that went into it."""
 
-from __future__ import annotations
-
 import contextlib
 import hashlib
 import os

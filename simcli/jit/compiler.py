@@ -1,10 +1,9 @@
 """numba's part: a loop becomes a C function of one pointer, to its packed arguments."""
 
-from __future__ import annotations
-
 import gc
 import math
 import re
+from annotationlib import Format, get_annotations
 from types import FunctionType
 from typing import Any
 
@@ -29,7 +28,7 @@ def compile_entry(loop: Any, signature: Signature) -> Any:
     """numba's compiled function, or a message that says why there is none."""
     _register(loop)
     unpack = _unpacker(signature)
-    returns = loop.__annotations__.get("return") in (int, "int")
+    returns = get_annotations(loop, format=Format.FORWARDREF).get("return") is int
 
     def entry(block: Any) -> Any:
         if returns:

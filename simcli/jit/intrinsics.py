@@ -1,7 +1,5 @@
 """The operations of `simcli.jit.lanes` as portable LLVM vectors, which each processor does in its own way."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 

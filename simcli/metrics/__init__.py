@@ -1,7 +1,5 @@
 """The catalogue. Help, completion, the docs' table and the property tests all read it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 

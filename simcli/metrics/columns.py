@@ -1,7 +1,5 @@
 """Statistics of the reference rows' columns, and the scalings made from them."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from simcli.dataset import Array, Sparse, starts_of
+from simcli.data.dataset import Array, Sparse, starts_of
 
 
 @dataclass(frozen=True)

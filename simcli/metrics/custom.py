@@ -1,7 +1,5 @@
 """A user's own metric, from a Python file."""
 
-from __future__ import annotations
-
 import sys
 import traceback
 from collections.abc import Callable, Iterator

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from simcli.dataset import Array
+from simcli.data.dataset import Array
 from simcli.errors import SimcliError
 from simcli.metrics.record import Reference
 from simcli.metrics.whitening import in_blocks, whitening

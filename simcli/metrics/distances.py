@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from simcli.dataset import Array
+from simcli.data.dataset import Array
 from simcli.errors import SimcliError
 from simcli.jit.lanes import log1p
 from simcli.metrics import terms

@@ -1,13 +1,11 @@
 """What a metric is: sums over a pair's cells, a finish, and declared properties."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from simcli.dataset import Array
+from simcli.data.dataset import Array
 from simcli.metrics.columns import Affine, Columns
 
 # Of one cell from each row, `(x, y)` or `(x, y, column_parameter)`; or of one row's cell, `(x)`.

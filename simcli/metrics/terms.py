@@ -3,14 +3,12 @@
 A row step takes rows padded with NaN, and the number of further cells in each that are 0 and must stay 0.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from simcli.dataset import Array
+from simcli.data.dataset import Array
 from simcli.metrics.record import Rescale
 
 TINY = 5e-324  # the least positive float: a floor that makes 0 / 0 come out as 0

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from simcli.dataset import Array, first_copies
+from simcli.data.dataset import Array, first_copies
 from simcli.errors import SimcliError, plural
 from simcli.metrics.columns import SCALINGS, DenseColumns
 from simcli.metrics.record import Reference

@@ -1,7 +1,5 @@
 """Scores as NumPy files, written as a stream."""
 
-from __future__ import annotations
-
 import math
 import os
 import shutil
@@ -13,7 +11,7 @@ from typing import IO, TYPE_CHECKING, Any, BinaryIO, NamedTuple
 import numpy as np
 from numpy.lib import format as npy
 
-from simcli.dataset import Array
+from simcli.data.dataset import Array
 from simcli.errors import SimcliError
 
 if TYPE_CHECKING:

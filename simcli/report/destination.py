@@ -1,7 +1,5 @@
 """Where output goes. A file is replaced only by a complete new one."""
 
-from __future__ import annotations
-
 import os
 import stat
 import sys

@@ -1,7 +1,5 @@
 """Sharing a screen's width among columns. Text wraps, and a number is never cut."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 

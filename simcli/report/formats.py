@@ -1,7 +1,5 @@
 """Choosing an output format, and writing a view in it."""
 
-from __future__ import annotations
-
 import os
 from typing import TYPE_CHECKING, Any, BinaryIO
 

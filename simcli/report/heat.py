@@ -1,7 +1,5 @@
 """A matrix on the screen, shaded so that closer is brighter."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -9,7 +7,7 @@ import numpy as np
 from rich.cells import cell_len
 from rich.text import Text
 
-from simcli.dataset import Array
+from simcli.data.dataset import Array
 from simcli.report.fitting import span
 from simcli.report.screen import Screen
 from simcli.report.text import rounding

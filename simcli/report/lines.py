@@ -1,7 +1,5 @@
 """A table as a stream of CSV, TSV, JSON or Markdown."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
@@ -9,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import orjson
 
-from simcli.dataset import Array
+from simcli.data.dataset import Array
 from simcli.report import text
 from simcli.report.table import Coded, Column, Table, distinct
 

@@ -1,7 +1,5 @@
 """Rich tables for people. Every piece of text goes in as plain text, never as markup."""
 
-from __future__ import annotations
-
 import io
 import os
 import sys

@@ -1,14 +1,12 @@
 """Joining millions of cells into lines, with a compiled loop that only copies."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
-from simcli.dataset import Array, Numbered, starts_of
+from simcli.data.dataset import Array, Numbered, starts_of
 from simcli.jit import Kernel
 from simcli.jit.lanes import LANES, load, prefetch, store
 from simcli.report.table import Coded

@@ -1,13 +1,11 @@
 """A result as rows under a header, in batches of columns."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from simcli.dataset import Array, Numbered
+from simcli.data.dataset import Array, Numbered
 
 
 class Coded(NamedTuple):

@@ -1,7 +1,5 @@
 """Values as text, made safe for wherever they are going. Users' text always stays text."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Callable, Iterable

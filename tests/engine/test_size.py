@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from simcli import SimcliError
-from simcli.dataset import Dataset, Labels, Numbered, Sparse
+from simcli.data.dataset import Dataset, Labels, Numbered, Sparse
 from simcli.metrics import CATALOGUE
 from tests.support import DATA, ROOT, neighbors
 

@@ -5,12 +5,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from simcli.analysis.ratings import compare_ratings, recommend
-from simcli.dataset import Dataset, Sparse, starts_of
+from simcli.analyses.ratings import compare_ratings, recommend
+from simcli.data.dataset import Dataset, Sparse, starts_of
 from simcli.engine.recipe import Recipe
-from simcli.engine.workers import Workers
 from simcli.errors import ignore
 from simcli.metrics import resolve
+from simcli.parallel.workers import Workers
 
 ROOT = Path(__file__).parents[2]
 

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from simcli.analysis.ratings import holdout, uncertainty
-from simcli.analysis.ratings.table import ratings_of
+from simcli.analyses.ratings import holdout, uncertainty
+from simcli.analyses.ratings.table import ratings_of
+from simcli.data.storage import to_dense
 from simcli.engine.recipe import Recipe
-from simcli.engine.storage import to_dense
-from simcli.engine.workers import Workers
 from simcli.errors import SimcliError
+from simcli.parallel.workers import Workers
 from tests.ratings import textbook
 
 GAP = np.nan

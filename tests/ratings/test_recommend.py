@@ -6,14 +6,14 @@ import cloudpickle
 import numpy as np
 import pytest
 
-from simcli.analysis.ratings import model
-from simcli.dataset import Dataset
+from simcli.analyses.ratings import model
+from simcli.data.dataset import Dataset
+from simcli.data.storage import to_bits, to_sparse
 from simcli.engine import layout
 from simcli.engine.recipe import Recipe
-from simcli.engine.storage import to_bits, to_sparse
-from simcli.engine.workers import Workers
 from simcli.errors import SimcliError
 from simcli.metrics import CATALOGUE
+from simcli.parallel.workers import Workers
 from tests.ratings import textbook
 
 GAP = np.nan

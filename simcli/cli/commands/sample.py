@@ -20,6 +20,6 @@ def sample(name: str) -> None:
     """
     package = Path(__file__).parents[2]
     # A wheel carries the checkout's data folder inside the package.
-    folder = package / "data" if (package / "data").is_dir() else package.parent / "data"
+    folder = package / "samples" if (package / "samples").is_dir() else package.parent / "data"
     with destination.opened(None, ()) as file:
         file.write((folder / _FILES[name]).read_bytes())

@@ -1,8 +1,6 @@
 """Ways to get the sums of many pairs, one for each storage."""
 
-from __future__ import annotations
-
-from simcli.dataset import Bits, Sparse
+from simcli.data.dataset import Bits, Sparse
 from simcli.engine.prepared import Prepared
 from simcli.engine.routes.base import Route
 from simcli.engine.sums import Sum

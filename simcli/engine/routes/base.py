@@ -1,16 +1,14 @@
 """What every route offers."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from simcli.dataset import Array
+from simcli.data.dataset import Array
+from simcli.data.storage import pieces, to_dense
 from simcli.engine.prepared import Prepared
-from simcli.engine.storage import pieces, to_dense
 from simcli.engine.sums import Sum
 
 

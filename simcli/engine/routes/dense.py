@@ -1,15 +1,13 @@
 """Dense rows: NumPy broadcasting for small jobs and vector loops for large ones, adding in the same order."""
 
-from __future__ import annotations
-
 from functools import cache
 from typing import Any
 
 import numpy as np
 
-from simcli.dataset import Array
+from simcli.data.dataset import Array
+from simcli.data.storage import pieces
 from simcli.engine.routes.base import Route, Totals
-from simcli.engine.storage import pieces
 from simcli.engine.sums import Cell, Sum
 from simcli.jit import Kernel, aligned
 from simcli.jit.lanes import REGISTER_BYTES, prefetch, registers

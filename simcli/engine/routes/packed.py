@@ -1,12 +1,10 @@
 """Rows of 0 and 1. Any sum follows from how often each of the four pairs of cells occurs."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np
 
-from simcli.dataset import Array, Bits, Sparse, starts_of
+from simcli.data.dataset import Array, Bits, Sparse, starts_of
 from simcli.engine.prepared import Prepared
 from simcli.engine.routes.base import Route, Totals
 from simcli.engine.routes.dense import broadcast_tile, compiled_tile

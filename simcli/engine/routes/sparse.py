@@ -4,19 +4,17 @@ A sum over all columns is what each row gives against the background, plus a cor
 both have. Where that subtraction cancels, the pair is doubtful and its two rows are merged instead.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from functools import partial, reduce
 from typing import NamedTuple
 
 import numpy as np
 
-from simcli.dataset import Array, Sparse, starts_of
+from simcli.data.dataset import Array, Sparse, starts_of
+from simcli.data.storage import find_cell, pieces, ragged_pieces
 from simcli.engine.prepared import Prepared
 from simcli.engine.routes import sparse_loops
 from simcli.engine.routes.base import Cells, Route, Totals
-from simcli.engine.storage import find_cell, pieces, ragged_pieces
 from simcli.engine.sums import Sum, sums_of
 from simcli.metrics.terms import count, product
 

@@ -1,13 +1,11 @@
 """The compiled loops of the sparse route."""
 
-from __future__ import annotations
-
 from functools import cache
 from typing import Any
 
 import numpy as np
 
-from simcli.dataset import Array
+from simcli.data.dataset import Array
 from simcli.engine.sums import Cell
 from simcli.jit import Kernel
 from simcli.jit.lanes import add_two, prefetch

@@ -1,19 +1,17 @@
 """Exact nearest neighbours, by whichever method is quickest. Every method gives the same lists."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
 
-from simcli.dataset import Array
+from simcli.data.dataset import Array
 from simcli.engine.prepared import Prepared
 from simcli.engine.scorer import Scorer
 from simcli.engine.search.exhaustive import exhaustive, has_long_lists
 from simcli.engine.search.goal import Goal
 from simcli.engine.search.ranking import Found, sign_of
-from simcli.engine.workers import Workers
+from simcli.parallel.workers import Workers
 
 SCREEN_FROM = 2**22  # pairs
 _TREE_COLUMNS = 8

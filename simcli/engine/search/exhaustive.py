@@ -1,21 +1,19 @@
 """Searches that score every pair that could be a neighbour."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from simcli.dataset import Array
+from simcli.data.dataset import Array
 from simcli.engine import bands
 from simcli.engine.scorer import Scores
 from simcli.engine.search.goal import Goal
 from simcli.engine.search.heaps import COST, EMPTY, ENTRY_BYTES, NEIGHBOR, OVERLAP, Heaps
 from simcli.engine.search.ranking import Found, slack
 from simcli.engine.search.sweep import Sweep
-from simcli.engine.workers import Workers, checkpoint
+from simcli.parallel.workers import Workers, checkpoint
 
 _SORTED_BYTES = 96  # for each candidate that is sorted in NumPy
 _SPARSE_BAND_WORK = 2**24

@@ -1,12 +1,10 @@
 """What a search looks for."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np
 
-from simcli.dataset import Array
+from simcli.data.dataset import Array
 from simcli.engine.scorer import Scorer, Scores
 from simcli.engine.search.ranking import Found, keys_of, sign_of, slack
 

@@ -1,10 +1,8 @@
 """Each query's best few candidates so far, kept by compiled loops."""
 
-from __future__ import annotations
-
 import numpy as np
 
-from simcli.dataset import Array
+from simcli.data.dataset import Array
 from simcli.engine.search.ranking import key, slack
 from simcli.jit import Kernel
 from simcli.jit.lanes import lowest_bit

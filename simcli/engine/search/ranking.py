@@ -1,13 +1,11 @@
 """The one key by which scores are ranked, cut at a threshold and found to be tied."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from simcli.dataset import Array, starts_of
+from simcli.data.dataset import Array, starts_of
 from simcli.metrics import Metric
 
 

@@ -5,24 +5,22 @@ triangle inequality every true distance is known to within the two rows' amounts
 from the rest are first pulled in, in a way that can only shorten distances.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from functools import cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from simcli.dataset import Array
+from simcli.data.dataset import Array
+from simcli.data.storage import pieces
 from simcli.engine.bands import TILE_ROWS, split
 from simcli.engine.scorer import Scorer
 from simcli.engine.search.heaps import ENTRY_BYTES, Heaps, push
 from simcli.engine.search.screened import Candidates, Judged, Thinned
 from simcli.engine.search.sweep import Sweep
-from simcli.engine.storage import pieces
-from simcli.engine.workers import Workers, checkpoint
 from simcli.jit import Kernel, aligned, lanes
 from simcli.jit.lanes import LANES, add_halves, load, lowest_bit, spread, square_distance, store, within
+from simcli.parallel.workers import Workers, checkpoint
 
 # By norm. A near neighbour within the first fits a 16-bit sum; twice the second, squared, fits 31 bits.
 _RADIUS = {1: 48_000, 2: 23_000}

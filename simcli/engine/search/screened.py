@@ -1,7 +1,5 @@
 """Searches in which a quick screen names candidates, and exact scores prove that nothing was missed."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -9,16 +7,16 @@ from typing import Protocol
 
 import numpy as np
 
-from simcli.dataset import Array
+from simcli.data.dataset import Array
+from simcli.data.storage import row_signatures
 from simcli.engine.bands import split
 from simcli.engine.scorer import Scorer
 from simcli.engine.search.exhaustive import exhaustive, lists_from
 from simcli.engine.search.goal import Goal
 from simcli.engine.search.heaps import COST, EMPTY, NEIGHBOR, NO_OVERLAP, OVERLAP, entry_at, worse
 from simcli.engine.search.ranking import Found, joined, slack
-from simcli.engine.storage import row_signatures
-from simcli.engine.workers import Workers
 from simcli.jit import Kernel
+from simcli.parallel.workers import Workers
 
 WIDEST = 2048  # candidates for each query
 _FIRST_GUESS = 16  # neighbours, where only a threshold is given

@@ -1,22 +1,20 @@
 """A screen for steady terms: the metric's own sum in single precision, where division is thrice as quick."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from simcli.dataset import Array
+from simcli.data.dataset import Array
+from simcli.data.storage import find_cell
 from simcli.engine.bands import TILE_ROWS, split
 from simcli.engine.routes.dense import compiled_tile
 from simcli.engine.scorer import Scorer
 from simcli.engine.search.heaps import ENTRY_BYTES, Heaps
 from simcli.engine.search.screened import Candidates, Judged, Thinned
 from simcli.engine.search.sweep import Sweep
-from simcli.engine.storage import find_cell
-from simcli.engine.workers import Workers, checkpoint
+from simcli.parallel.workers import Workers, checkpoint
 
 _ROUNDING = 2.0**-23
 _STEP = 1024  # reference rows in a tile

@@ -1,7 +1,5 @@
 """Passing every pair through the heaps, or only half of the pairs where a score serves both rows."""
 
-from __future__ import annotations
-
 import threading
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -9,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from simcli.dataset import Array
+from simcli.data.dataset import Array
 from simcli.engine.search.heaps import ENTRY_BYTES, Heaps
-from simcli.engine.workers import Workers
+from simcli.parallel.workers import Workers
 
 
 @dataclass(frozen=True)

@@ -1,19 +1,17 @@
 """A screen for few columns: a k-d tree that prunes by the metric's own sum to a box's nearest point."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from functools import cache, partial
 
 import numpy as np
 
-from simcli.dataset import Array
+from simcli.data.dataset import Array
 from simcli.engine.bands import split
 from simcli.engine.routes.dense import Adder, adding
 from simcli.engine.scorer import Scorer
 from simcli.engine.search.screened import Candidates, Judged
-from simcli.engine.workers import Workers, checkpoint
 from simcli.jit import Kernel
+from simcli.parallel.workers import Workers, checkpoint
 
 _LEAF = 24  # rows, at most
 _BAND_CANDIDATES = 2**21

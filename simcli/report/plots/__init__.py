@@ -1,7 +1,5 @@
 """Results as pictures, a file for each. matplotlib is loaded only to draw."""
 
-from __future__ import annotations
-
 import logging
 import warnings
 from importlib import import_module

@@ -1,13 +1,11 @@
 """check order: one metric against the other, with the line that no pair should cross."""
 
-from __future__ import annotations
-
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from simcli.dataset import Array
+from simcli.data.dataset import Array
 from simcli.errors import Note, plural
 from simcli.report.plots import parts
 from simcli.results import OrderCheck, Ordering

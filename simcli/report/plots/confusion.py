@@ -1,7 +1,5 @@
 """classify: a confusion matrix for each setting."""
 
-from __future__ import annotations
-
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import Normalize

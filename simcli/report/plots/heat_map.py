@@ -1,7 +1,5 @@
 """pairwise: a heat map for each metric, with like rows side by side."""
 
-from __future__ import annotations
-
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import Normalize
@@ -9,7 +7,7 @@ from matplotlib.figure import Figure
 from scipy.cluster.hierarchy import leaves_list, linkage
 from scipy.spatial.distance import pdist, squareform
 
-from simcli.dataset import Array
+from simcli.data.dataset import Array
 from simcli.errors import Note, plural
 from simcli.report.plots import parts
 from simcli.report.text import rounding

@@ -1,7 +1,5 @@
 """compare: each metric's best score with its interval, beside the baseline."""
 
-from __future__ import annotations
-
 from matplotlib.figure import Figure
 
 from simcli.errors import Note, plural

@@ -1,7 +1,5 @@
 """What the pictures share: colours, panels, labels and grids of cells."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Sequence
 
@@ -13,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
 from matplotlib.patches import Patch
 
-from simcli.dataset import Array
+from simcli.data.dataset import Array
 from simcli.report.text import visible
 
 # From Okabe and Ito's palette for colour-blind readers. A shape always goes with the colour.

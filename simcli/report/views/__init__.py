@@ -1,11 +1,9 @@
 """Each result in each of its forms, one file for each kind of result."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from itertools import islice
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from simcli.errors import Note
 from simcli.report import lines
@@ -15,10 +13,8 @@ from simcli.report.text import rounding
 if TYPE_CHECKING:
     from simcli.report.screen import Screen
 
-Result = TypeVar("Result")
 
-
-class View(ABC, Generic[Result]):
+class View[Result](ABC):
     ARRAYS: ClassVar[tuple[str, ...]] = ()  # the kinds of NumPy file that can hold `arrays`
 
     def __init__(self, result: Result) -> None:
@@ -34,7 +30,7 @@ class View(ABC, Generic[Result]):
     def arrays(self) -> dict[str, Any]:
         return {}
 
-    def remark(self, note: Note) -> None:
+    def remark(self, note: Note) -> None:  # noqa: B027 (optional)
         """What a table on the screen would have said, and a machine format has no place for."""
 
     @abstractmethod

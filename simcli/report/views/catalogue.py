@@ -1,7 +1,5 @@
 """The metrics that exist."""
 
-from __future__ import annotations
-
 import math
 from itertools import groupby
 from typing import TYPE_CHECKING, Any

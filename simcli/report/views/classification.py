@@ -1,7 +1,5 @@
 """How well neighbours predicted the label."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 

@@ -1,7 +1,5 @@
 """A leaderboard of metrics."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 

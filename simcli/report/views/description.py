@@ -1,7 +1,5 @@
 """How a file was read."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 

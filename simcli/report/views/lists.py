@@ -1,7 +1,5 @@
 """Ranked lists: a row's neighbours, or a rater's recommendations."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, islice
 from typing import TYPE_CHECKING, Any

@@ -1,7 +1,5 @@
 """Matrices of scores."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 

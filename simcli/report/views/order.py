@@ -1,7 +1,5 @@
 """Whether one metric stays at or below another."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import asdict, replace
 from functools import reduce

@@ -1,7 +1,5 @@
 """Whether results depend on the columns' units."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import asdict
 from typing import TYPE_CHECKING

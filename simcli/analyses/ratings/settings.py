@@ -1,0 +1,54 @@
+"""The ways to predict a rating from neighbours, and the defaults among them."""
+
+from dataclasses import dataclass
+
+from simcli.analyses.ratings.expectations import Training
+from simcli.choices import CHOICES
+from simcli.engine.recipe import Recipe
+from simcli.errors import Note
+from simcli.metrics import Metric
+
+SIDES, PREDICTORS = CHOICES["based"], CHOICES["predictor"]
+IMPLICIT = "implicit"  # in a predictor's place: the score is the sum of the neighbours' weights
+
+_SUPPORT = {"mean": 1, "centered": 1, "baseline": 10, IMPLICIT: 5}  # the first two as in the textbooks
+
+
+@dataclass(frozen=True)
+class Setting:
+    metric: Metric
+    recipe: Recipe
+    based: str
+    predictor: str
+    k: int
+
+    @property
+    def compares_residuals(self) -> bool:
+        """Residuals are signed, which sets, amounts and transforms cannot take."""
+        return self.predictor == "baseline" and self.metric.accepts == "numbers" and not self.recipe.transform
+
+    def least_support(self, training: Training) -> int:
+        """The default, which a thin file could not meet if it ignored how many raters an item has."""
+        return min(_SUPPORT[self.predictor], self.k, max(1, training.usual_popularity // 3))
+
+    @property
+    def options(self) -> list[str]:
+        """As `recommend` takes them."""
+        recipe = self.recipe
+        options = ["-m", self.metric.name, "--based", self.based]
+        options += ["--implicit"] if self.predictor == IMPLICIT else ["--predictor", self.predictor]
+        valued = [
+            ("-k", self.k),
+            ("--shrink", recipe.shrink and f"{recipe.shrink:.15g}"),
+            ("--scale", recipe.scale != "none" and recipe.scale),
+            ("--transform", recipe.transform),
+            ("--missing", recipe.missing),
+            ("--sets", recipe.sets),
+            ("--min-overlap", recipe.min_overlap),
+            *(("--weight", f"{name}={weight:.15g}") for name, weight in recipe.weights.items()),
+        ]
+        return options + [word for option, value in valued if value for word in (option, str(value))]
+
+
+def note_unused_predictor(note: Note) -> None:
+    note("--predictor is not used: implicit data has no ratings to predict.")

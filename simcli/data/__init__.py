@@ -1,0 +1,1 @@
+"""Rows in memory: the `Dataset` and its three kinds of storage."""

@@ -1,0 +1,35 @@
+"""Reading: a file or an object becomes a Dataset.
+
+    source → formats/ → Table → roles → wide or long → Dataset
+
+A format whose meaning is fixed (arrays, LIBSVM, fingerprints) goes straight to a Dataset.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from simcli.io.options import FORMATS, ReadOptions
+
+if TYPE_CHECKING:
+    from simcli.io.description import Description, describe
+    from simcli.io.names import Names, load_names
+    from simcli.io.pair import load_pair
+    from simcli.io.reading import load
+
+__all__ = ["FORMATS", "Description", "Names", "ReadOptions", "describe", "load", "load_names", "load_pair"]
+
+_HOMES = {
+    "Description": "description",
+    "describe": "description",
+    "Names": "names",
+    "load_names": "names",
+    "load_pair": "pair",
+    "load": "reading",
+}
+
+
+def __getattr__(name: str) -> Any:
+    # Imported on use, so that `--help` can list the options without loading NumPy.
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -1,0 +1,99 @@
+"""From whatever the user gave to its content, by way of the right format."""
+
+import gc
+import os
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from importlib import import_module
+from typing import Any
+
+from simcli.data.dataset import Dataset
+from simcli.errors import SimcliError, suggest
+from simcli.io.formats import REGISTRY
+from simcli.io.limits import nested_too_deeply
+from simcli.io.options import DUPLICATES, ReadOptions
+from simcli.io.source import Source
+from simcli.io.table import Table
+from simcli.io.tidy.footer import without_footer
+
+
+@contextmanager
+def opened(given: Any, options: ReadOptions) -> Iterator[Any]:
+    """A Source for a path, else the object itself, for as long as it is being read."""
+    _check(options)
+    path = os.fsdecode(given) if isinstance(given, (str, os.PathLike)) else None
+    name = "standard input" if path == "-" else path or "the data"
+    collecting = gc.isenabled()
+    gc.disable()  # parsers make millions of lists and no cycles; sweeping them would double the time
+    try:
+        yield given if path is None else Source(path, options.encoding)
+    except MemoryError:
+        raise SimcliError(f"{name} does not fit in memory. A .npy file is mapped, and need not.") from None
+    except RecursionError:
+        raise nested_too_deeply(name) from None
+    finally:
+        if collecting:
+            gc.enable()
+
+
+def _check(options: ReadOptions) -> None:
+    if options.format is not None and options.format not in REGISTRY:
+        raise SimcliError(f"--from takes {', '.join(REGISTRY)}.{suggest(options.format, REGISTRY)}")
+    if options.duplicates not in (None, *DUPLICATES):
+        raise SimcliError(f"--duplicates takes {', '.join(DUPLICATES)}, not {options.duplicates!r}.")
+    if options.wide and options.long:
+        raise SimcliError("Give --wide or --long, not both.")
+    if options.skip_rows < 0:
+        raise SimcliError("--skip-rows cannot be negative.")
+
+
+def read_content(
+    source: Any, options: ReadOptions, has_header: Callable[[Table], bool] | None = None
+) -> tuple[str, Table | Dataset]:
+    """The name of the format, and what it holds. `has_header` may overrule the guess about a header."""
+    name, content = _parse(source, options)
+    if isinstance(content, Dataset):
+        return name, content
+    if has_header and options.header is None and has_header(content) != content.named:
+        return read_content(source, replace(options, header=not content.named))
+    if not len(content):
+        hint = " If its first line is data and no header, use --no-header." * content.named
+        raise SimcliError(f"{content.source} has no rows of values.{hint}")
+    return name, without_footer(content)
+
+
+def _parse(source: Any, options: ReadOptions) -> tuple[str, Table | Dataset]:
+    if isinstance(source, Dataset):
+        return "dataset", source
+    if not isinstance(source, Source):
+        from simcli.io.formats.objects import read_memory
+
+        return read_memory(source, options)
+    name = options.format or _detect(source, options)
+    module, function = REGISTRY[name].function.split(".")
+    return name, getattr(import_module(f"simcli.io.formats.{module}"), function)(source, options)
+
+
+def _detect(source: Source, options: ReadOptions) -> str:
+    start = source.data[:16]
+    for name, format in REGISTRY.items():
+        inside = format.member and any(member.endswith(format.member) for member in source.members)
+        if inside or start.startswith(format.magic):
+            return name
+    if source.members:
+        raise SimcliError(
+            f"{source.name} is an archive of {len(source.members)} files. Unpack it and name one."
+        )
+    if start[:1] == b"\x80" and start[1:2] in b"\2\3\4\5":
+        raise SimcliError(
+            f"{source.name} is a pickle, which is never loaded. Save it as Parquet, .npy or CSV."
+        )
+    for name, format in REGISTRY.items():
+        if source.suffix in format.suffixes:
+            return name
+    if options.delimiter or options.skip_rows or options.header is not None:
+        return "csv"
+    opening = source.utf8()[: 1 << 18]
+    return next((name for name, f in REGISTRY.items() if f.opening and re.match(f.opening, opening)), "csv")

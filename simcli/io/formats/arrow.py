@@ -1,0 +1,79 @@
+"""Columns held by Arrow, which parses large files on every core.
+
+pyarrow.array, scalars and to_numpy import pandas, so data crosses over as raw buffers. pyarrow.compute
+takes as long to import as 15 MB take to parse, so it waits until there is text.
+"""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from simcli.data.dataset import Array, starts_of
+from simcli.io.column import Column, Words
+
+
+def to_numpy(chunks: list[Any], dtype: type, null: float) -> Array:
+    """Arrow arrays of fixed-width numbers as one NumPy array."""
+    values: Array = np.empty(sum(map(len, chunks)), dtype)
+    at = 0
+    for chunk in filter(len, chunks):
+        validity, data = chunk.buffers()[:2]
+        part = values[at : at + len(chunk)]
+        part[:] = np.frombuffer(data, dtype, len(part), chunk.offset * values.itemsize)
+        if chunk.null_count:
+            valid = np.unpackbits(np.frombuffer(validity, np.uint8), bitorder="little")
+            part[valid[chunk.offset :][: len(part)] == 0] = null
+        at += len(part)
+    return values
+
+
+def floats(cells: Any) -> Array | None:
+    try:
+        cells = cells if cells.type == pa.float64() else cells.cast(pa.float64(), safe=False)
+    except pa.ArrowInvalid:
+        return None
+    return to_numpy(cells.chunks, np.float64, np.nan)
+
+
+def _strings(words: Iterable[str]) -> Any:
+    encoded = [word.encode(errors="replace") for word in words]
+    offsets = starts_of(np.array(list(map(len, encoded)))).astype(np.int32)
+    return pa.StringArray.from_buffers(len(encoded), pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded)))
+
+
+class ArrowColumn(Column):
+    """Cells held as a chunked Arrow array of strings or numbers."""
+
+    def _written(self) -> Words:
+        if not len(self):
+            return Words.of([])
+        chunks = self.cells.dictionary_encode(null_encoding="encode").chunks
+        codes = to_numpy([chunk.indices for chunk in chunks], np.int32, 0)
+        levels = chunks[-1].dictionary
+        if pa.types.is_string(levels.type) and not levels.null_count:
+            return Words(codes, levels.to_pylist())
+        written = Column(self.name, levels.to_pylist(), self.notation)._written()
+        return Words(written.codes[codes], written.levels)
+
+    def _plain(self) -> Array | None:
+        cells = self.cells
+        if not pa.types.is_string(cells.type):
+            return floats(cells)
+        import pyarrow.compute as pc
+
+        if self.notation.decimal == ",":
+            if pc.any(pc.match_substring(cells, ".")).as_py():
+                return None
+            cells = pc.replace_substring(cells, ",", ".")
+        if (numbers := _cast(cells)) is not None:
+            return numbers
+        cells = pc.ascii_trim_whitespace(cells)
+        gaps = pc.is_in(pc.ascii_lower(cells), value_set=_strings(self.notation.gaps))
+        return _cast(pc.if_else(gaps, pa.nulls(1, pa.string())[0], cells))
+
+
+def _cast(cells: Any) -> Array | None:
+    # A cast pays dearly for each cell that it refuses, so try the first few before them all.
+    return None if len(cells) > 2000 and floats(cells[:200]) is None else floats(cells)

@@ -1,0 +1,28 @@
+"""Rows of typed cells, from a sheet or a list of lists, as a Table."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from simcli.io.column import Column, text_of
+from simcli.io.options import ReadOptions
+from simcli.io.table import Table
+from simcli.io.tidy.heading import SAMPLE_ROWS, find_heading
+from simcli.io.tidy.notation import guess_notation
+
+
+def grid_table(rows: Sequence[Sequence[Any]], source: str, options: ReadOptions) -> Table:
+    """The rows are of one length."""
+    filled = [
+        at for at in range(options.skip_rows, len(rows)) if any(text_of(cell).strip() for cell in rows[at])
+    ]
+    top = [rows[at] for at in filled[:SAMPLE_ROWS]]
+    sample = [[text_of(cell).strip() for cell in row] for row in top]
+    margin = min((next(at for at, cell in enumerate(row) if cell) for row in sample), default=0)
+    if any(text_of(cell).strip() for at in filled for cell in rows[at][:margin]):
+        margin = 0
+    heading = find_heading([row[margin:] for row in sample], options, source)
+    texts = (cell for row in top[heading.start :] for cell in row if isinstance(cell, str))
+    notation = guess_notation(texts, options)
+    body = filled[heading.start :]
+    columns = [Column("", cells, notation) for cells in zip(*(rows[at] for at in body))]
+    return heading.table(source, columns[margin:], lambda row: f"row {body[row] + 1}")

@@ -1,0 +1,36 @@
+"""What a user can say about a file, where simcli's own guess will not do."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from simcli.io.formats import REGISTRY
+
+FORMATS = tuple(REGISTRY)
+DUPLICATES = ("first", "last", "mean", "sum")
+
+# How much a command needs a label: not at all, if the table has one, or without fail.
+LabelNeed = Literal["optional", "wanted", "required"]
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """Each field is the command-line option of that name; `format` is `--from`."""
+
+    format: str | None = None
+    wide: bool = False
+    long: Sequence[str] = ()  # ROW, COL and perhaps VALUE
+    header: bool | None = None
+    delimiter: str | None = None
+    decimal: str | None = None
+    encoding: str | None = None
+    skip_rows: int = 0
+    sheet: str | None = None
+    na: Sequence[str] = ()
+    id: str | None = None
+    label: str | None = None
+    group: str | None = None
+    columns: Sequence[str] = ()
+    ignore: Sequence[str] = ()
+    duplicates: str | None = None
+    transpose: bool = False

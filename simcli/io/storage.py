@@ -1,0 +1,151 @@
+"""Building and reshaping the three kinds of storage: dense, Sparse and Bits."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from simcli.data.dataset import Array, Bits, Dataset, Sparse, Values, starts_of
+from simcli.io.limits import check_fits
+from simcli.io.parallel import for_each, in_bands
+
+
+def side_by_side(columns: Sequence[Array]) -> Array:
+    values = np.empty((len(columns[0]), len(columns)))
+
+    def fill(band: slice) -> None:
+        values[band] = np.array([column[band] for column in columns]).T
+
+    in_bands(fill, len(values), step=max(1024, (1 << 17) // len(columns)))
+    return values
+
+
+def gather(cells: Array, order: Array) -> Array:
+    gathered = np.empty(len(order), cells.dtype)
+    in_bands(lambda band: np.copyto(gathered[band], cells[order[band]]), len(order))
+    return gathered
+
+
+def sort_cells(rows: Array, columns: Array, shape: tuple[int, int]) -> tuple[Array, Array, Array]:
+    """Order cells by row, column and arrival. Gives that order, each row's start, and the columns."""
+    count = len(rows)
+    arrival_bits = count.bit_length()
+    row_shift = shape[1].bit_length() + arrival_bits
+    if shape[0].bit_length() + row_shift > 63:
+        order = np.lexsort((columns, rows))
+        return order, starts_of(np.bincount(rows, minlength=shape[0])), columns[order].astype(np.int32)
+
+    # All three packed in one integer: sorting those is several times faster than any argsort.
+    keys, ordered = np.empty(count, np.int64), np.empty(count, np.int32)
+
+    def pack_keys(band: slice) -> None:
+        place = rows[band].astype(np.int64) << row_shift | columns[band].astype(np.int64) << arrival_bits
+        keys[band] = place | np.arange(band.start, band.stop)
+
+    def unpack_keys(band: slice) -> None:
+        ordered[band] = (keys[band] & (1 << row_shift) - 1) >> arrival_bits
+        keys[band] &= (1 << arrival_bits) - 1
+
+    in_bands(pack_keys, count)
+    if count:
+        keys.partition(count // 2)
+    for_each(np.ndarray.sort, np.split(keys, [count // 2]), count)
+    starts = keys.searchsorted(np.arange(shape[0] + 1) << row_shift)
+    in_bands(unpack_keys, count)
+    return keys, starts, ordered
+
+
+def repeats(starts: Array, columns: Array) -> Array:
+    """Which sorted cells have the same row and column as the one before."""
+    same = np.zeros(len(columns) + 1, bool)
+    np.equal(columns[1:], columns[:-1], out=same[1:-1])
+    same[starts] = False
+    return same[:-1]
+
+
+def compress(rows: Array, columns: Array, cells: Array, shape: tuple[int, int], *, gaps: bool) -> Sparse:
+    order, starts, columns = sort_cells(rows, columns, shape)
+    return Sparse(starts, columns, gather(cells, order), shape[1], gaps)
+
+
+def pack(flags: Array) -> Bits:
+    return bits_of(np.packbits(flags, axis=1, bitorder="little"), flags.shape[1])
+
+
+def bits_of(octets: Array, width: int) -> Bits:
+    """From rows of bytes, the lowest bit first."""
+    if octets.shape[1] % 8:
+        octets = np.pad(octets, ((0, 0), (0, -octets.shape[1] % 8)))
+    return Bits(np.require(octets, requirements=["C", "W"]).view("<u8"), width)
+
+
+def unpack(bits: Bits) -> Array:
+    return np.unpackbits(bits.words.view(np.uint8), axis=1, count=bits.width, bitorder="little")
+
+
+def to_dense(values: Values, source: str) -> Array:
+    if isinstance(values, np.ndarray):
+        return values
+    check_fits(*values.shape, source)
+    if isinstance(values, Bits):
+        return unpack(values).astype(np.float64)
+    dense = np.full(values.shape, np.nan if values.gaps else 0.0)
+    dense[values.rows, values.columns] = values.cells
+    return dense
+
+
+def to_sparse(values: Values, *, gaps: bool) -> Sparse:
+    if isinstance(values, Sparse):
+        return values
+    dense = unpack(values) if isinstance(values, Bits) else values
+    stored = ~np.isnan(dense) if gaps else dense != 0
+    columns = stored.nonzero()[1].astype(np.int32)
+    return Sparse(
+        starts_of(stored.sum(axis=1)), columns, dense[stored].astype(np.float64), dense.shape[1], gaps
+    )
+
+
+def move_columns(values: Sparse, destinations: Array, width: int) -> Sparse:
+    """With column c at destinations[c], or dropped where that is -1."""
+    columns = destinations[values.columns]
+    kept = columns >= 0
+    shape = values.shape[0], width
+    return compress(values.rows[kept], columns[kept], values.cells[kept], shape, gaps=values.gaps)
+
+
+def take_columns(dataset: Dataset, positions: Sequence[int]) -> Dataset:
+    values = dataset.values
+    if isinstance(values, Sparse):
+        destinations = np.full(values.width, -1, np.int32)
+        destinations[positions] = np.arange(len(positions))
+        values = move_columns(values, destinations, len(positions))
+    elif isinstance(values, Bits):
+        values = pack(unpack(values).take(positions, axis=1))
+    else:
+        values = values.take(positions, axis=1).astype(np.float64, copy=False)
+    categories = {
+        new: dataset.categories[old] for new, old in enumerate(positions) if old in dataset.categories
+    }
+    return replace(
+        dataset, columns=[dataset.columns[at] for at in positions], values=values, categories=categories
+    )
+
+
+def transpose(dataset: Dataset) -> Dataset:
+    """Labels and groups belonged to the old rows, and go."""
+    values = dataset.values
+    if isinstance(values, Sparse):
+        values = compress(values.columns, values.rows, values.cells, values.shape[::-1], gaps=values.gaps)
+    elif isinstance(values, Bits):
+        values = pack(unpack(values).T)
+    else:
+        values = np.ascontiguousarray(values.T, np.float64)
+    titles = dataset.column_title, dataset.row_title
+    return Dataset(
+        dataset.columns,
+        dataset.ids,
+        values,
+        source=dataset.source,
+        row_title=titles[0],
+        column_title=titles[1],
+    )

@@ -1,0 +1,1 @@
+"""What people leave around and inside a table: titles, headers, totals, and ways to spell numbers."""

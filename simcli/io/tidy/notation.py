@@ -1,0 +1,89 @@
+"""How numbers and gaps are spelled."""
+
+import math
+import re
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+
+from simcli.errors import SimcliError
+from simcli.io.options import ReadOptions
+
+_SPREADSHEET_ERRORS = "#n/a #div/0! #value! #ref! #name? #num! #null! #spill! #calc!"
+GAPS = frozenset(["", "na", "n/a", "<na>", "nan", "null", "\\n", "?", *_SPREADSHEET_ERRORS.split()])
+
+_TRUTH = {"true": 1.0, "false": 0.0}
+_DECORATED = r"(\()?([-+−]?)[$€£¥₹]?\s?([-−]?)([\d.,'’\s]*\d[.,]?(?:[eE][-+−]?\d+)?)\s?([$€£¥₹%]?)(?(1)\))"
+_EITHER_MARK = r"\D{0,3}[1-9]\d{0,2}[.,]\d{3}\D{0,3}"
+
+
+class Notation:
+    """With no `decimal` settled, 1.234 is read as usual and 1,234 is not read."""
+
+    def __init__(self, decimal: str | None = None, na: Sequence[str] = ()) -> None:
+        self.decimal = decimal
+        self.gaps = GAPS | {word.strip().lower() for word in na}
+        self.gap_numbers = [number for word in na if (number := self._spelled(word.strip())) is not None]
+
+    def number(self, cell: str) -> float | None:
+        """The cell's value: NaN for a gap, None for a word."""
+        return math.nan if cell.lower() in self.gaps else self._spelled(cell)
+
+    def _spelled(self, cell: str) -> float | None:
+        if "_" in cell:  # Python's float() would take 1_2
+            return None
+        if self.decimal != "," or "." not in cell:
+            try:
+                return float(cell.replace(",", ".") if self.decimal == "," else cell)
+            except ValueError:
+                pass
+        if cell[:1].isalpha():
+            return _TRUTH.get(cell.lower())
+        return self._formatted(cell) if len(cell) < 64 else None
+
+    def _formatted(self, cell: str) -> float | None:
+        """A number as a spreadsheet shows it: -$1,234.50, (12), 1 234,5 or 15%."""
+        if not (parts := re.fullmatch(_DECORATED, cell)):
+            return None
+        bracket, sign, late_sign, digits, unit = parts.groups()
+        whole, mark, fraction = digits.partition(self.decimal or ".")
+        group = {".": ",", ",": "."}.get(self.decimal or "", "")
+        if re.fullmatch(rf"[1-9]\d{{0,2}}(?:[{group}'’\s]\d\d)*(?:[{group}'’\s]\d{{3}})+", whole):
+            whole = re.sub(r"\D", "", whole)
+        if self.decimal == "," and "." in whole:
+            return None
+        with suppress(ValueError):
+            value = float(f"{whole}{mark and '.'}{fraction}{'e-2' * (unit == '%')}".replace("−", "-"))
+            return -value if bracket or late_sign or sign in ("-", "−") else value
+        return None
+
+
+POINT, COMMA = Notation("."), Notation(",")
+
+
+def is_number(cell: str) -> bool:
+    """Whether the cell is a number under either decimal mark."""
+    value = POINT.number(cell)
+    value = COMMA.number(cell) if value is None else value
+    return value is not None and not math.isnan(value)
+
+
+def guess_notation(cells: Iterable[str], options: ReadOptions) -> Notation:
+    """The decimal mark that most of the telling cells use. 1,234 and 1.234 tell nothing."""
+    if options.decimal not in (None, ".", ","):
+        raise SimcliError(f"--decimal takes '.' or ',', not {options.decimal!r}.")
+    if options.decimal:
+        return Notation(options.decimal, options.na)
+    marked = [cell for cell in cells if "," in cell or "." in cell]
+    if not any("," in cell for cell in marked):
+        telling = (cell for cell in marked if cell[-4:-3] != "." or cell.lstrip("+-")[0] in "0.")
+        return Notation("." if any(map(is_number, telling)) else None, options.na)
+    lead = 0
+    for cell in marked[:: len(marked) // 100 + 1]:
+        lead += (POINT.number(cell) is not None) - (COMMA.number(cell) is not None)
+    return Notation(None if not lead else "." if lead > 0 else ",", options.na)
+
+
+def doubtful_thousands(cells: Sequence[str]) -> str | None:
+    """A cell like 1.234 in a column whose other cells are like it or like 987, where it may be 1234."""
+    marked = [cell for cell in cells if re.fullmatch(_EITHER_MARK, cell)]
+    return marked[0] if marked and any(re.fullmatch(r"\d{2,3}", cell) for cell in cells) else None

@@ -1,0 +1,213 @@
+import shlex
+from functools import cache
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+from sklearn.model_selection import RepeatedStratifiedKFold, cross_val_score
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+import simcli
+from simcli.analyses import statistics
+from simcli.cli.program import run
+from tests.support import ROOT, labelled
+
+WINE = ROOT / "data/wine.csv"
+
+
+@cache
+def wine_board():
+    return simcli.compare(WINE)
+
+
+@pytest.mark.parametrize(
+    ("measure", "scoring"),
+    [("accuracy", "accuracy"), ("balanced-accuracy", "balanced_accuracy"), ("macro-f1", "f1_macro")],
+)
+def test_scores_are_scikit_learns(measure, scoring):
+    table = pd.read_csv(WINE).to_numpy()
+    folds = RepeatedStratifiedKFold(n_splits=5, n_repeats=2, random_state=3)
+    board = simcli.compare(
+        WINE,
+        "manhattan,cosine",
+        scale="standard",
+        k=[1, 8],
+        vote="distance",
+        measure=measure,
+        cv=5,
+        repeats=2,
+        seed=3,
+    )
+    assert len(board) == 4
+    for row in board.itertuples():
+        model = make_pipeline(
+            StandardScaler(), KNeighborsClassifier(row.k, weights="distance", metric=row.metric)
+        )
+        expected = cross_val_score(model, table[:, 1:], table[:, 0], cv=folds, scoring=scoring)
+        assert row.score == pytest.approx(expected.mean(), abs=1e-12)
+        corrected = stats.t.ppf(0.975, 9) * expected.std(ddof=1) * np.sqrt(1 / 10 + 1 / 4)
+        assert row.low <= row.score - corrected + 1e-9
+
+
+def test_the_default_board():
+    board = wine_board()
+    assert board["score"].round(12).is_monotonic_decreasing
+    assert ((board["low"] <= board["score"]) & (board["score"] <= board["high"])).all()
+    assert board.attrs["baseline"] == pytest.approx(71 / 178, abs=1e-3)
+    assert 0.95 < board.attrs["estimate"] < board["score"][0]
+    assert board["tied_with_best"][0]
+    assert not board.query("metric == 'euclidean' and scale == 'none'")["tied_with_best"].any()
+
+
+def test_a_top_score_with_impure_neighbourhoods_is_passed_over():
+    from simcli.analyses.resampling import Answers, judge
+
+    actual, rows = np.arange(100) % 2, np.arange(100)
+    predicted = np.array([np.where(rows < wrong, 1 - actual, actual) for wrong in (1, 2, 9, 50)])
+    answers = Answers(predicted, actual, rows % 5, rows, "accuracy")
+    for purities, order in ([0.88, 0.9, 0.9], [0, 1, 2]), ([0.8, 0.9, 0.9], [1, 0, 2]):
+        purity = np.array(purities)[:, None].repeat(100, axis=1)
+        assert judge(answers, 1, np.zeros(3), purity, np.arange(3), seed=0).order.tolist() == order
+
+
+def test_the_command_uses_the_winner(capfd, tmp_path):
+    path = tmp_path / "my wine.csv"
+    path.write_text(WINE.read_text())
+    board = simcli.compare(
+        path, "manhattan,chebyshev", ignore="Proline,Hue", transform="log1p", test_size=0.3
+    )
+    assert run([*shlex.split(board.attrs["command"])[1:], "--layout", "summary", "-q"]) == 0
+    assert float(capfd.readouterr().out.splitlines()[1].split(",")[3]) == board["score"][0]
+
+
+def test_random_labels_stay_near_chance():
+    estimates, tops = [], []
+    for seed in range(12):
+        random = np.random.default_rng(seed)
+        table = labelled(random.normal(size=(80, 5)), random.permutation(80) % 2)
+        board = simcli.compare(table, "euclidean,chebyshev,cosine,canberra,pearson,mahalanobis", repeats=1)
+        estimates.append(board.attrs["estimate"])
+        tops.append(board["score"][0])
+    assert abs(np.mean(estimates) - 0.5) < 0.04
+    assert np.mean(tops) > 0.57
+
+
+def test_equally_good_metrics_are_seldom_called_different():
+    def half(which):
+        from simcli.metrics.columns import Affine
+
+        divisor = np.where(np.arange(6) // 3 == which, 1, np.inf)
+        sums = [lambda x, y: (x - y) ** 2]
+        return simcli.Metric(
+            name=f"half{which}",
+            kind="distance",
+            sums=sums,
+            columnwise=lambda c: Affine(0 * divisor**-1, divisor),
+        )
+
+    different = 0
+    for seed in range(60):
+        random = np.random.default_rng(seed)
+        classes = np.arange(100) % 2
+        table = labelled(random.normal(size=(100, 6)) + 0.8 * classes[:, None], classes)
+        different += not simcli.compare(table, [half(0), half(1)], k=5, vote="uniform", scale="none")[
+            "tied_with_best"
+        ].all()
+    assert different <= 6
+
+
+def test_five_more_of_thirty_is_no_significant_lead():
+    train = labelled([[1, 0], [0, 10]], [0, 1])
+    test = labelled([[1, 0]] * 24 + [[20, 9]] * 5 + [[0, 9]], [0] * 30)
+    test.iloc[24:29, :2] = [20, 19]
+    board = simcli.compare(train, "cosine,euclidean", scale="none", k=1, test=test)
+    assert (board["score"] * 30).round().tolist() == [29, 24]
+    assert board["tied_with_best"].all()
+    assert simcli.classify(train, "cosine,euclidean", test=test)["p_against_best"][1] == pytest.approx(0.0625)
+
+
+def test_it_says_what_it_skipped():
+    random, notes = np.random.default_rng(0), []
+    table = labelled(random.normal(size=(40, 3)), np.arange(40) % 2).assign(colour=list("rgbb") * 10)
+    tried = {
+        name.partition(":")[0] for name in simcli.compare(table, k=1, repeats=1, note=notes.append)["metric"]
+    }
+    skipped = " ".join(note for note in notes if note.startswith("Skipped"))
+    assert {"gower", "euclidean", "mahalanobis-pooled"} <= tried
+    assert all((name in tried) or (name in skipped) for name in simcli.metrics.CATALOGUE)
+    assert "hellinger" not in tried
+
+
+def test_a_large_file_scores_a_stated_sample(monkeypatch):
+    monkeypatch.setattr("simcli.analyses.candidates._WORK", 1e5)
+    monkeypatch.setattr("simcli.analyses.candidates._LEAST_SAMPLE", 60)
+    board = simcli.compare(WINE, "euclidean", scale="standard", k=1)
+    assert "a random 60 of the 178 rows" in board.attrs["method"]
+    assert (
+        board["low"][0]
+        <= stats.binomtest(round(board["score"][0] * 60), 60).proportion_ci(method="wilson").low + 0.01
+    )
+
+
+def test_statistics_are_scipys():
+    for freedom in (1, 2, 3, 4, 9, 14, 199):
+        t = np.array([0, 0.3, 2, 9])
+        np.testing.assert_allclose(statistics.student_p(t, freedom), 2 * stats.t.sf(t, freedom), atol=1e-12)
+        assert statistics.student_reach(freedom) == pytest.approx(stats.t.ppf(0.975, freedom))
+    for right, total in (0, 7), (51, 54), (30, 30):
+        expected = stats.binomtest(right, total).proportion_ci(method="wilson")
+        assert statistics.wilson(right / total, total) == pytest.approx(tuple(expected))
+    for wins, losses in (5, 0), (3, 3), (1200, 1100):
+        first = np.arange(wins + losses) < wins
+        assert statistics.mcnemar(first, ~first) == pytest.approx(stats.binomtest(wins, wins + losses).pvalue)
+    assert statistics.holm(np.array([0.04, 0.01, 0.03])).tolist() == pytest.approx([0.06, 0.03, 0.06])
+
+
+def test_rare_classes_count_though_most_folds_lack_them():
+    table = labelled(np.random.default_rng(0).normal(size=(60, 3)), [0] * 57 + [1, 2, 3])
+    board = simcli.compare(table, "euclidean", scale="none", k=9, vote="uniform", measure="balanced-accuracy")
+    assert (board["score"][0], board.attrs["baseline"]) == (0.25, 0.25)
+
+
+@pytest.mark.parametrize("way", [{"loo": True}, {"test_size": 0.3}, {"cv": 3}])
+def test_noise_seldom_beats_the_baseline(way):
+    from simcli.api.evaluation import compare
+
+    tables = (
+        labelled(np.random.default_rng(seed).normal(size=(80, 5)), np.arange(80) % 2) for seed in range(15)
+    )
+    assert (
+        sum(
+            compare(table, "euclidean,cosine,chebyshev", scale="none", **way).beats_baseline
+            for table in tables
+        )
+        <= 2
+    )
+    assert compare(WINE, "euclidean", scale="none", **way).beats_baseline
+
+
+def test_three_folds_can_tell_a_wide_gap():
+    board = simcli.compare(WINE, "euclidean", scale="none,standard", k=1, cv=3)
+    assert board["tied_with_best"].tolist() == [True, False]
+
+
+def test_the_command_names_the_winning_custom_metric(tmp_path):
+    path = tmp_path / "mine.py"
+    path.write_text(
+        "from simcli import Metric\n"
+        "def power(p=1.0):\n    return Metric(kind='distance', sums=[lambda x, y: abs(x - y) ** p])\n"
+    )
+    specs = [f"{path}:power:p=0.5", f"{path}:power:p=9"]
+    board = simcli.compare(WINE, specs, scale="none", k=1, weight={"last": 0.123456789})
+    assert board["metric"][0] == "power:p=0.5"
+    assert shlex.split(board.attrs["command"])[3:] == [
+        "-m",
+        specs[0],
+        "-k",
+        "1",
+        "--weight",
+        "last=0.123456789",
+    ]
