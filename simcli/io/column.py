@@ -13,7 +13,7 @@ import numpy as np
 
 from simcli.data.dataset import Array
 from simcli.io.limits import MAX_CELL_LENGTH, cell_too_long
-from simcli.io.tidy.notation import Notation, is_number
+from simcli.io.notation import Notation, is_number
 
 _GLANCE = 1000  # cells enough to tell that a long column is text, or is not whole numbers
 

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from simcli.errors import SimcliError
+from simcli.io import vocabulary
 from simcli.io.content import opened, read_content
 from simcli.io.options import ReadOptions
 from simcli.io.reading import DEFAULTS
-from simcli.io.schema import vocabulary
 from simcli.io.table import Table
 
 

@@ -12,15 +12,16 @@ from simcli.data.dataset import Bits, Dataset, Numbered, Sparse
 from simcli.errors import Note, SimcliError, ignore, plural, suggest
 from simcli.io.column import Column
 from simcli.io.content import opened, read_content
+from simcli.io.labels import class_key, recode
+from simcli.io.notation import Notation
 from simcli.io.options import LabelNeed, ReadOptions
 from simcli.io.reading import DEFAULTS, as_loaded, read
 from simcli.io.schema.interpret import Reading, interpret, read_long
 from simcli.io.schema.roles import Role, holders, is_none, long_roles, wide_roles
-from simcli.io.schema.wide import class_key, recode, table_of, wide_dataset
+from simcli.io.schema.wide import table_of, wide_dataset
 from simcli.io.storage import move_columns, take_columns, to_dense, to_sparse
 from simcli.io.summary import summary
 from simcli.io.table import Table, fold
-from simcli.io.tidy.notation import Notation
 
 
 def load_pair(

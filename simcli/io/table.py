@@ -9,7 +9,7 @@ import numpy as np
 from simcli.data.dataset import Array, Numbered
 from simcli.errors import SimcliError, plural, suggest
 from simcli.io.column import Column
-from simcli.io.tidy.notation import is_number
+from simcli.io.notation import is_number
 
 
 def _row_number(row: int) -> str:
@@ -27,6 +27,7 @@ class Table:
     ids: Column | None = None  # ids that are no column, such as an index or the outer keys
     label: int | None = None
     guess: bool = True  # whether an id or a label may be guessed
+    as_given: bool = False  # a DataFrame or an array, which loses no row or column to a guess
     numbers_from: int = 1  # for rows without ids; a DataFrame keeps its own numbers
     remarks: tuple[str, ...] = ()
 

@@ -40,3 +40,4 @@ REGISTRY = {
         opening=rb"\d+ \d+ ?\r?\n\S+%b{2,}+ ?\r?\n|[^-+.\d\s]\S* -?\d+\.\d+%b{24}" % (_VECTOR, _VECTOR),
     ),
 }
+FORMATS = tuple(REGISTRY)

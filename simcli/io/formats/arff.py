@@ -6,16 +6,16 @@ from typing import NamedTuple
 
 from simcli.data.dataset import Dataset, Numbered
 from simcli.errors import SimcliError
+from simcli.io import vocabulary
 from simcli.io.column import Column, tidy
 from simcli.io.formats.dialect import Body, Dialect
 from simcli.io.formats.entries import NUMBER, read_entries
+from simcli.io.labels import labels_of
 from simcli.io.limits import check_fits
+from simcli.io.notation import Notation
 from simcli.io.options import ReadOptions
-from simcli.io.schema import vocabulary
-from simcli.io.schema.wide import labels_of
 from simcli.io.source import Source
 from simcli.io.table import Table
-from simcli.io.tidy.notation import Notation
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _ATTRIBUTE = re.compile(

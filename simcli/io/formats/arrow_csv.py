@@ -11,9 +11,9 @@ from pyarrow import csv
 from simcli.io.column import ArrayColumn, Column, Words, text_of
 from simcli.io.formats.arrow import ArrowColumn, floats
 from simcli.io.formats.dialect import Dialect
+from simcli.io.notation import Notation
 from simcli.io.parallel import for_each
 from simcli.io.source import Bytes, release
-from simcli.io.tidy.notation import Notation
 
 
 class ParsedColumn(ArrayColumn):

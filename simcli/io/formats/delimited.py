@@ -4,11 +4,11 @@ import re
 
 from simcli.errors import SimcliError
 from simcli.io.formats.dialect import Body, first_lines, guess_separator, sample_rows, with_one_delimiter
+from simcli.io.notation import doubtful_thousands, guess_notation
 from simcli.io.options import ReadOptions
 from simcli.io.source import Source
 from simcli.io.table import Table
 from simcli.io.tidy.heading import find_heading
-from simcli.io.tidy.notation import doubtful_thousands, guess_notation
 
 
 def read(source: Source, options: ReadOptions) -> Table:

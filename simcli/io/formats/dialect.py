@@ -11,9 +11,9 @@ from typing import NamedTuple
 from simcli.errors import SimcliError
 from simcli.io.column import Column
 from simcli.io.limits import MAX_CELL_LENGTH, cell_too_long, check_fits
+from simcli.io.notation import Notation, is_number
 from simcli.io.source import Bytes, Source, contains
 from simcli.io.tidy.heading import SAMPLE_ROWS, usual_width
-from simcli.io.tidy.notation import Notation, is_number
 
 SPACES, ALIGNED = " ", "  "  # any run of blanks; a run wide enough to leave "Lisa Rose" whole
 _SEPARATORS = ("\t", "::", ";", ",", "|", ALIGNED, SPACES)  # in order of preference

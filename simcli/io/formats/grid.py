@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from simcli.io.column import Column, text_of
+from simcli.io.notation import guess_notation
 from simcli.io.options import ReadOptions
 from simcli.io.table import Table
 from simcli.io.tidy.heading import SAMPLE_ROWS, find_heading
-from simcli.io.tidy.notation import guess_notation
 
 
 def grid_table(rows: Sequence[Sequence[Any]], source: str, options: ReadOptions) -> Table:

@@ -7,10 +7,10 @@ from simcli.data.dataset import Dataset, Numbered
 from simcli.errors import SimcliError
 from simcli.io.column import Column
 from simcli.io.formats.entries import NUMBER, read_entries
+from simcli.io.labels import labels_of
+from simcli.io.notation import Notation
 from simcli.io.options import ReadOptions
-from simcli.io.schema.wide import labels_of
 from simcli.io.source import Source
-from simcli.io.tidy.notation import Notation
 
 _LINE = re.compile(rb"\s*+([^\s:]++(?!:))?+\s*+(?:qid:\d++\s*+)?+((?:\d++:%b(?:\s++|$))*+)" % NUMBER)
 

@@ -7,14 +7,14 @@ import numpy as np
 
 from simcli.data.dataset import Array, Dataset
 from simcli.errors import SimcliError
+from simcli.io import vocabulary
 from simcli.io.column import ArrayColumn, Column, text_of, tidy
 from simcli.io.formats.grid import grid_table
 from simcli.io.formats.matrix import dense_dataset, sparse_dataset
 from simcli.io.formats.records import read_object, spread, vector_columns
+from simcli.io.notation import Notation
 from simcli.io.options import ReadOptions
-from simcli.io.schema import vocabulary
 from simcli.io.table import Table
-from simcli.io.tidy.notation import Notation
 
 NAME = "the data"
 

@@ -11,10 +11,10 @@ from simcli.io.column import Column, tidy
 from simcli.io.formats.arrow import ArrowColumn, to_numpy
 from simcli.io.formats.records import spread, vector_columns
 from simcli.io.limits import check_fits
+from simcli.io.notation import Notation, guess_notation
 from simcli.io.options import ReadOptions
 from simcli.io.source import Source
 from simcli.io.table import Table
-from simcli.io.tidy.notation import Notation, guess_notation
 
 
 def read(source: Source, options: ReadOptions) -> Table:

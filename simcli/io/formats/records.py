@@ -10,13 +10,13 @@ import numpy as np
 from simcli.data.dataset import Dataset
 from simcli.errors import SimcliError
 from simcli.io.column import ArrayColumn, Column, Words, text_of, tidy
+from simcli.io.duplicates import clash, merge_runs
 from simcli.io.formats.grid import grid_table
 from simcli.io.formats.matrix import dense_dataset
 from simcli.io.limits import MAX_NESTING, check_fits, nested_too_deeply
+from simcli.io.notation import Notation, guess_notation
 from simcli.io.options import ReadOptions
-from simcli.io.schema.long import clash, merge_runs
 from simcli.io.table import Table
-from simcli.io.tidy.notation import Notation, guess_notation
 
 _LISTS = (list, tuple, set, frozenset, np.ndarray)
 _ENVELOPES = ("data", "records", "results", "rows", "items", "ratings")

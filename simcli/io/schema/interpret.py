@@ -7,6 +7,7 @@ from typing import NamedTuple
 from simcli.data.dataset import Dataset, Sparse
 from simcli.errors import SimcliError
 from simcli.io.column import Column
+from simcli.io.notation import Notation
 from simcli.io.options import LabelNeed, ReadOptions
 from simcli.io.schema.long import long_dataset
 from simcli.io.schema.roles import (
@@ -20,7 +21,6 @@ from simcli.io.schema.roles import (
 from simcli.io.schema.wide import table_of, wide_dataset
 from simcli.io.storage import take_columns, transpose
 from simcli.io.table import Table, find_columns, fold
-from simcli.io.tidy.notation import Notation
 
 
 class Reading(NamedTuple):

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from simcli.data.dataset import Array, Dataset, Sparse
-from simcli.errors import SimcliError, plural
-from simcli.io.column import Column, text_of
-from simcli.io.options import DUPLICATES
+from simcli.data.dataset import Dataset, Sparse
+from simcli.errors import SimcliError
+from simcli.io.column import Column
+from simcli.io.duplicates import clash, merge_runs
 from simcli.io.parallel import for_each
 from simcli.io.storage import gather, repeats, sort_cells
 from simcli.io.table import Table
@@ -47,21 +47,3 @@ def long_dataset(
     titles = (row.name, column.name) if table.named else (None, None)
     values = Sparse(starts, columns, cells, len(names), gaps=True)
     return Dataset(ids, names, values, source=table.source, row_title=titles[0], column_title=titles[1])
-
-
-def merge_runs(cells: Array, firsts: Array, how: str) -> Array:
-    """One value for each run of cells, given where the runs start."""
-    lengths = np.diff(firsts, append=len(cells))
-    if how in ("first", "last"):
-        merged: Array = cells[firsts if how == "first" else firsts + lengths - 1]
-        return merged
-    with np.errstate(over="ignore", invalid="ignore"):
-        merged = np.add.reduceat(cells, firsts)
-    return merged / lengths if how == "mean" else merged
-
-
-def clash(source: str, count: int, example: str, first: object, second: object) -> SimcliError:
-    return SimcliError(
-        f"{source} gives {plural(count, 'cell')} more than once with different values: {example} is both "
-        f"{text_of(first)[:30]} and {text_of(second)[:30]}.\nChoose with --duplicates {'|'.join(DUPLICATES)}."
-    )

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from simcli.errors import SimcliError
+from simcli.io import vocabulary
 from simcli.io.column import Column
 from simcli.io.options import LabelNeed, ReadOptions
 from simcli.io.parallel import for_each
-from simcli.io.schema import vocabulary
 from simcli.io.table import Table, find_columns, fold
 
 ENOUGH_ROWS = 20  # for a pattern in a column to be more than chance

@@ -1,17 +1,17 @@
 """A wide table as a Dataset: one row for each of its rows."""
 
-import math
 from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from simcli.data.dataset import Array, Dataset, Labels, Numbered, Picked
+from simcli.data.dataset import Dataset, Numbered, Picked
 from simcli.errors import SimcliError
-from simcli.io.column import ArrayColumn, Column, Words
+from simcli.io.column import ArrayColumn, Column
+from simcli.io.labels import labels_from, labels_of, sorted_words
 from simcli.io.limits import check_fits
+from simcli.io.notation import Notation
 from simcli.io.storage import side_by_side, to_dense
 from simcli.io.table import Table
-from simcli.io.tidy.notation import Notation
 
 
 def wide_dataset(
@@ -29,7 +29,7 @@ def wide_dataset(
             "Name some with --columns, or check --delimiter, --id and --label."
         )
     check_fits(len(table), len(features), table.source)
-    categories = {at: _sorted(features[at].filled) for at in sorted(categorical)}
+    categories = {at: sorted_words(features[at].filled) for at in sorted(categorical)}
     cells = [
         np.where(categories[at].codes < 0, np.nan, categories[at].codes)
         if at in categories
@@ -43,7 +43,9 @@ def wide_dataset(
         values=side_by_side(cells),
         categories={at: words.levels for at, words in categories.items()},
         label=None if label is None else labels_of(label),
-        groups=None if group is None else _labels(group.name, group.words if group is id_ else group.filled),
+        groups=None
+        if group is None
+        else labels_from(group.name, group.words if group is id_ else group.filled),
         source=table.source,
         row_title=id_.name or None if id_ is not None and table.named else None,
     )
@@ -57,40 +59,6 @@ def _numbers(table: Table) -> Sequence[str]:
 def _ids(column: Column) -> list[str]:
     codes, levels = column.words
     return levels if len(levels) == len(codes) else [levels[code] for code in codes.tolist()]
-
-
-def class_key(name: str) -> str | float:
-    """What makes two classes the same one: 1, 1.0 and +1 are."""
-    try:
-        number = float(name)
-    except ValueError:
-        return name
-    return number if abs(number) < 2**53 and "_" not in name else name
-
-
-def labels_of(column: Column) -> Labels:
-    codes, levels = column.filled
-    spelling: dict[str | float, str] = {}
-    merged = Words.of([spelling.setdefault(class_key(level), level) for level in levels])
-    return _labels(column.name, Words(recode(codes, merged.codes), merged.levels))
-
-
-def _labels(name: str, words: Words) -> Labels:
-    return Labels(name, *_sorted(words))
-
-
-def _sorted(words: Words) -> Words:
-    numbers = [number for number in map(Notation().number, words.levels) if number is not None]
-    numeric = len(numbers) == len(words.levels) and not any(map(math.isnan, numbers))
-    keys: Sequence[float] | Sequence[str] = numbers if numeric else words.levels
-    order = sorted(range(len(keys)), key=keys.__getitem__)
-    return Words(recode(words.codes, np.argsort(order)), [words.levels[at] for at in order])
-
-
-def recode(codes: Array, new_codes: Array | Sequence[int]) -> Array:
-    """Code c becomes new_codes[c], and -1 stays."""
-    recoded: Array = np.append(new_codes, -1).astype(np.int64)[codes]
-    return recoded
 
 
 def table_of(dataset: Dataset, notation: Notation) -> Table:

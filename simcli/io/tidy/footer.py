@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from simcli.errors import plural
+from simcli.io import vocabulary
 from simcli.io.column import Column
-from simcli.io.schema import vocabulary
 from simcli.io.table import Table
 from simcli.io.tidy.heading import SAMPLE_ROWS
 

@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from simcli.errors import SimcliError, plural
+from simcli.io import vocabulary
 from simcli.io.column import Column, tidy
+from simcli.io.notation import GAPS, POINT, is_number
 from simcli.io.options import ReadOptions
-from simcli.io.schema import vocabulary
 from simcli.io.table import Table
-from simcli.io.tidy.notation import GAPS, POINT, is_number
 
 Row = Sequence[str]
 
