@@ -1,5 +1,8 @@
-PYTHON ?= python3
+# To try another Python: make test PYTHON_VERSION=3.15
+PYTHON_VERSION := $(shell cat .python-version)
 BIN := .venv/bin
+VENV := .venv/python-$(PYTHON_VERSION)
+INSTALL := $(BIN)/python -m pip install -q --prefer-binary
 
 .PHONY: demo test lint docs bench
 
@@ -26,17 +29,18 @@ bench: .venv/benchmarking
 	$(BIN)/python -m compileall -q simcli
 	$(BIN)/python benchmarks/run.py $(JOBS)
 
-$(BIN)/python:
-	$(PYTHON) -m venv .venv
+$(VENV):
+	@sh .ci/make-venv $(PYTHON_VERSION) $(PYTHON)
+	@touch $@
 
-.venv/installed: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install -q -e .
+.venv/installed: pyproject.toml $(VENV)
+	$(INSTALL) -e .
 	touch $@
 
-.venv/developing: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install -q -e '.[dev]'
+.venv/developing: pyproject.toml $(VENV)
+	$(INSTALL) -e '.[dev]'
 	touch $@ .venv/installed
 
 .venv/benchmarking: benchmarks/requirements.txt .venv/developing
-	$(BIN)/python -m pip install -q -r benchmarks/requirements.txt
+	$(INSTALL) -r benchmarks/requirements.txt
 	touch $@

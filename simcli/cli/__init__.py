@@ -5,6 +5,7 @@ import os
 import sys
 from typing import NoReturn
 
+from simcli import system
 from simcli.cli import signals
 
 _BLAS_THREADS = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
@@ -24,5 +25,5 @@ def main() -> NoReturn:
         status = _CLOSED_PIPE
     atexit._run_exitfuncs()  # Dask says goodbye to its scheduler, and matplotlib removes its scratch folder
     if status == _CLOSED_PIPE:
-        signals.end_for_closed_pipe()
+        system.end_for_closed_pipe()
     os._exit(status)  # without waiting for threads, or for gigabytes to be freed

@@ -2,10 +2,10 @@
 
 import os
 from importlib import import_module
-from resource import RLIM_INFINITY, RLIMIT_AS, RLIMIT_DATA, getrlimit
 
 import click
 
+from simcli import system
 from simcli.cli import messages
 from simcli.errors import SimcliError, suggest
 
@@ -80,9 +80,6 @@ def run(arguments: list[str]) -> int:
 def _unexpected(error: Exception) -> str:
     """Short of memory, threads fail to start and libraries to load, each with an exception of its own."""
     first_line = str(error).partition("\n")[0][:200]
-    cause = "ulimit caps the memory, which may be why." if _memory_is_capped() else "This was unexpected."
+    capped = system.memory_is_capped()
+    cause = "ulimit caps the memory, which may be why." if capped else "This was unexpected."
     return f"{type(error).__name__}: {first_line}\n{cause} For details, set SIMCLI_DEBUG=1."
-
-
-def _memory_is_capped() -> bool:
-    return any(getrlimit(kind)[0] != RLIM_INFINITY for kind in (RLIMIT_AS, RLIMIT_DATA))

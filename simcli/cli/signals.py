@@ -8,27 +8,26 @@ import os
 import signal
 from collections.abc import Callable
 
-_ENDING = ("SIGINT", "SIGTERM", "SIGHUP")
+from simcli import system
 
 cleanups: list[Callable[[], None]] = []
 
 
 def listen() -> None:
-    reader, writer = os.pipe()
-    os.set_blocking(writer, False)
-    signal.set_wakeup_fd(writer)
+    pipe = system.signal_pipe()
     # One that is ignored, as under nohup, stays so.
-    numbers = [n for n in signal.Signals if n.name in _ENDING and signal.getsignal(n) != signal.SIG_IGN]
+    numbers = [n for n in system.ENDING_SIGNALS if signal.getsignal(n) != signal.SIG_IGN]
     for number in numbers:
         signal.signal(number, _end)
 
-    def watch() -> None:
+    def watch(reader: int) -> None:
         """Handlers wait for the main thread, which may be deep in LLVM or a parser."""
         while True:
             if (number := os.read(reader, 1)[0]) in numbers:
                 _end(number)
 
-    _thread.start_new_thread(watch, ())
+    if pipe is not None:
+        _thread.start_new_thread(watch, (pipe,))
 
 
 def _end(number: int, frame: object = None) -> None:
@@ -37,8 +36,3 @@ def _end(number: int, frame: object = None) -> None:
             cleanup()
     finally:
         os._exit(128 + number)
-
-
-def end_for_closed_pipe() -> None:
-    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    signal.raise_signal(signal.SIGPIPE)

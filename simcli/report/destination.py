@@ -81,7 +81,7 @@ def _batch(chunks: Iterator[bytes]) -> list[bytes]:
 
 
 def _refuse_unsafe(path: str, inputs: Iterable[str]) -> None:
-    if os.path.isdir(path or os.curdir) or path.endswith(os.sep):
+    if os.path.isdir(path or os.curdir) or not os.path.basename(path):
         raise SimcliError(f"{path or os.curdir} is a folder. Name a file in it.")
     if not os.path.isfile(path):
         return

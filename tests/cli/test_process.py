@@ -67,7 +67,7 @@ def test_a_library_that_cannot_load_under_a_memory_cap(simcli, monkeypatch):
         raise OSError("no library")
 
     monkeypatch.setattr("simcli.api.files.inspect", fail)
-    monkeypatch.setattr("simcli.cli.program.getrlimit", lambda kind: (2**28, 2**28))
+    monkeypatch.setattr("resource.getrlimit", lambda kind: (2**28, 2**28))
     assert simcli("inspect wine.csv").err.startswith("Error: OSError: no library\nulimit caps the memory")
 
 
