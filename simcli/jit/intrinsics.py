@@ -27,7 +27,11 @@ _LANES = _LanesType("lanes")
 register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
 
 
-def _implements(function: Callable[..., Any], result: Any, *arguments: Any) -> Callable[[Any], None]:
+def _implements(
+    function: Callable[..., Any], result: Any, *arguments: Any, reach: int = 0
+) -> Callable[[Any], None]:
+    """`reach` is how many bytes of its first argument it touches, from the index that is its second."""
+
     def register(generate: Any) -> None:
         IMPLEMENTED.append(function)
         typers = [lambda a: result, lambda a, b: result, lambda a, b, c: result, lambda a, b, c, d: result]
@@ -35,23 +39,32 @@ def _implements(function: Callable[..., Any], result: Any, *arguments: Any) -> C
 
         @lower_builtin(function, *arguments)  # type: ignore[untyped-decorator]
         def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            if reach and context.enable_boundscheck:
+                _check_bounds(context, builder, signature.args[0], values[0], values[1], reach)
             unwrapped = [
                 context.make_array(kind)(context, builder, value).data
                 if isinstance(kind, types.Array)
                 else value
                 for kind, value in zip(signature.args, values)
             ]
-            made = generate(builder, *unwrapped)
-            return context.get_dummy_value() if result is types.none else made
+            value = generate(builder, *unwrapped)
+            return context.get_dummy_value() if result is types.none else value
 
     return register
+
+
+def _check_bounds(context: Any, builder: Any, kind: Any, array: Any, at: Any, reach: int) -> None:
+    size = context.make_array(kind)(context, builder, array).nitems
+    first = at if at.type == size.type else builder.zext(at, size.type)
+    for index in first, builder.add(first, size.type(8 * reach // kind.dtype.bitwidth - 1)):
+        cgutils.do_boundscheck(context, builder, index, size)
 
 
 def _address(builder: Any, data: Any, at: Any) -> Any:
     return builder.bitcast(builder.gep(data, [at]), _VECTOR.as_pointer())
 
 
-def _pick(builder: Any, vector: Any, places: Any) -> Any:
+def _shuffle(builder: Any, vector: Any, places: Any) -> Any:
     return builder.shuffle_vector(vector, vector, _VECTOR(list(places)))
 
 
@@ -70,19 +83,19 @@ def _registers(context: Any, builder: Any, signature: Any, _: Any) -> Any:
     return array._getvalue()
 
 
-@_implements(lanes.load, _LANES, types.Array, types.Integer)
+@_implements(lanes.load, _LANES, types.Array, types.Integer, reach=4 * LANES)
 def _load(builder: Any, data: Any, at: Any) -> Any:
     return builder.load(_address(builder, data, at), align=1)
 
 
-@_implements(lanes.store, types.none, types.Array, types.Integer, _LanesType)
+@_implements(lanes.store, types.none, types.Array, types.Integer, _LanesType, reach=4 * LANES)
 def _store(builder: Any, data: Any, at: Any, vector: Any) -> None:
     builder.store(vector, _address(builder, data, at), align=1)
 
 
 @_implements(lanes.spread, _LANES, types.Integer)
 def _spread(builder: Any, number: Any) -> Any:
-    return _pick(
+    return _shuffle(
         builder, builder.insert_element(_VECTOR(None), builder.trunc(number, _WORD), _WORD(0)), [0] * LANES
     )
 
@@ -91,7 +104,7 @@ def _spread(builder: Any, number: Any) -> Any:
 def _add_products(builder: Any, total: Any, a: Any, b: Any) -> Any:
     widened = ir.VectorType(_WORD, 2 * LANES)
     products = builder.mul(*(builder.sext(builder.bitcast(side, _HALVES), widened) for side in (a, b)))
-    pairs = builder.add(*(_pick(builder, products, range(first, 2 * LANES, 2)) for first in (0, 1)))
+    pairs = builder.add(*(_shuffle(builder, products, range(first, 2 * LANES, 2)) for first in (0, 1)))
     # Without the fence, LLVM reorders the additions and no longer sees its multiply-and-add instruction.
     floats = ir.VectorType(ir.FloatType(), LANES)
     fenced = _call(builder, f"arithmetic.fence.v{LANES}f32", floats, builder.bitcast(pairs, floats))
@@ -128,7 +141,7 @@ def _add_bytes(builder: Any, *vectors: Any) -> Any:
     return builder.bitcast(builder.add(*(builder.bitcast(vector, octets) for vector in vectors)), _VECTOR)
 
 
-@_implements(lanes.add_two, types.none, types.Array, types.Integer, types.float64, types.float64)
+@_implements(lanes.add_two, types.none, types.Array, types.Integer, types.float64, types.float64, reach=16)
 def _add_two(builder: Any, data: Any, at: Any, a: Any, b: Any) -> None:
     kind = ir.VectorType(ir.DoubleType(), 2)
     address = builder.bitcast(builder.gep(data, [at]), kind.as_pointer())
@@ -156,13 +169,16 @@ def _popcount(builder: Any, word: Any) -> Any:
 @overload(np.where)  # type: ignore[untyped-decorator]
 def _where(condition: Any, a: Any, b: Any) -> Any:
     """On plain numbers, numba's own would allocate an array."""
-    if all(isinstance(kind, types.Number | types.Boolean) for kind in (condition, a, b)):
-        return lambda condition, a, b: a if condition else b
-    return None
+
+    def where(condition: Any, a: Any, b: Any) -> Any:  # numba wants the same annotations as above
+        return a if condition else b
+
+    plain = all(isinstance(kind, types.Number | types.Boolean) for kind in (condition, a, b))
+    return where if plain else None
 
 
 IMPLEMENTED.append(lanes.log1p)
-_ROOT_HALF, _ONE, _WHOLE = (np.float64(number).view(np.uint64) for number in (0.5**0.5, 1, 2**52))
+_ROOT_HALF, _ONE, _TWO_TO_52 = (np.float64(number).view(np.uint64) for number in (0.5**0.5, 1, 2**52))
 _FRACTION_BITS, _FRACTION = np.uint64(52), np.uint64(2**52 - 1)
 _SERIES = tuple(2 / odd for odd in range(3, 23, 2))  # of (2 atanh(s) - 2 s) / s³, in powers of s²
 _LARGEST = float(np.finfo(float).max)  # taking it off leaves only infinity above 0
@@ -173,7 +189,7 @@ def _log1p(x: Any) -> Any:
     def log1p(x: Any) -> Any:
         # 1 + x = 2 ** power * (1 + rest), with 1 + rest within a factor √2 of 1.
         bits = np.float64(1 + x).view(np.uint64) + (_ONE - _ROOT_HALF)
-        power = np.uint64(bits >> _FRACTION_BITS | _WHOLE).view(np.float64) - (2.0**52 + 1023)
+        power = np.uint64(bits >> _FRACTION_BITS | _TWO_TO_52).view(np.float64) - (2.0**52 + 1023)
         reduced = np.uint64((bits & _FRACTION) + _ROOT_HALF).view(np.float64) - 1
         rest = x if power == 0 else reduced
         s = rest / (2 + rest)
