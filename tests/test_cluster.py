@@ -1,6 +1,9 @@
 """A real scheduler and two workers, on loopback."""
 
 import json
+import os
+import shutil
+import signal
 import socket
 import subprocess
 import sys
@@ -10,6 +13,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from simcli import SimcliError
+from simcli.parallel.cluster import _PackedTask
 from tests.support import ROOT
 
 distributed = pytest.importorskip("distributed")
@@ -52,7 +57,7 @@ def cluster(tmp_path):
         address = json.loads(file.read_text())["address"]
         with distributed.Client(address, set_as_default=False) as client:
             client.wait_for_workers(2, timeout=90)
-            yield address, client, processes[1:]
+            yield address, client
     finally:
         for process in processes:
             process.kill()
@@ -60,7 +65,7 @@ def cluster(tmp_path):
 
 
 def test_the_output_is_the_local_one_even_when_a_worker_dies(cluster, tmp_path):
-    address, client, workers = cluster
+    address, client = cluster
     rows, wine = tmp_path / "rows.npy", ROOT / "data/wine.csv"
     np.save(rows, np.random.default_rng(0).normal(size=(2500, 12)))
     jobs = [
@@ -77,21 +82,68 @@ def test_the_output_is_the_local_one_even_when_a_worker_dies(cluster, tmp_path):
     job = ["pairwise", rows, "-m", "euclidean", "--memory", "8M"]
     with simcli(*job, "--scheduler", address) as running:
         start = running.stdout.read(1_000_000)
-        workers[0].kill()
+        os.kill(sole_holder(client), signal.SIGKILL)
         assert start + running.stdout.read() == output(*job)
         assert (running.stderr.read(), running.wait()) == (b"", 0)
+
+
+def sole_holder(client):
+    """The process that has the job's data, once Dask has dropped the spare copy."""
+    for _ in range(300):
+        client.amm.run_once()
+        (holders,) = (where for key, where in client.who_has().items() if key.startswith("_PackedTask"))
+        if len(holders) == 1:
+            return client.run(os.getpid)[holders[0]]
+        time.sleep(0.1)
+    pytest.fail("Dask kept both copies")
+
+
+@pytest.fixture
+def encrypted(tmp_path, monkeypatch):
+    """A scheduler and a worker in this process, with a certificate that is its own authority."""
+    if not shutil.which("openssl"):
+        pytest.skip("openssl makes the certificate")
+    key, certificate = str(tmp_path / "key.pem"), str(tmp_path / "certificate.pem")
+    request = ["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=localhost"]
+    subprocess.run([*request, "-keyout", key, "-out", certificate], check=True, capture_output=True)
+    files = {f"tls_{role}_cert": certificate for role in ("client", "scheduler", "worker")}
+    files |= {f"tls_{role}_key": key for role in ("client", "scheduler", "worker")}
+    security = distributed.Security(tls_ca_file=certificate, require_encryption=True, **files)
+    for name, file in ("CA_FILE", certificate), ("CLIENT__CERT", certificate), ("CLIENT__KEY", key):
+        monkeypatch.setenv(f"DASK_DISTRIBUTED__COMM__TLS__{name}", file)
+    where = {"protocol": "tls://", "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with distributed.LocalCluster(n_workers=1, processes=False, security=security, **where) as cluster:
+        yield cluster.scheduler_address
+
+
+def error_of(*arguments):
+    running = simcli(*arguments)
+    out, errors = running.communicate(timeout=60)
+    assert (running.returncode, out) == (2, b"")
+    return errors.decode()
+
+
+def test_tls_and_a_worker_of_another_version(encrypted, monkeypatch):
+    job = ["pairwise", ROOT / "data/ratings.json"]
+    assert output(*job, "--scheduler", encrypted) == output(*job)
+
+    monkeypatch.setattr("simcli.parallel.cluster.VERSION", ("older", 3, 14))
+    message = error_of(*job, "--scheduler", encrypted)
+    assert message.startswith("Error: The worker at tls://127.0.0.1:") and "another version" in message
+
+    monkeypatch.delenv("DASK_DISTRIBUTED__COMM__TLS__CA_FILE")
+    assert error_of(*job, "--scheduler", encrypted).startswith(f"Error: {encrypted} needs certificates.")
+
+
+def test_a_worker_that_joins_later_checks_its_version():
+    with pytest.raises(SimcliError, match="another version"):
+        _PackedTask(b"", ("older", 3, 14)).run(0)
 
 
 def test_an_unreachable_scheduler_is_a_clear_error():
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
-        running = simcli(
-            "pairwise",
-            ROOT / "data/ratings.json",
-            "--scheduler",
-            f"tcp://127.0.0.1:{unused.getsockname()[1]}",
-        )
-        out, errors = running.communicate(timeout=60)
-    assert (running.returncode, out) == (2, b"")
-    assert errors.startswith(b"Error: No Dask scheduler answers at")
-    assert errors.count(b"\n") == 1
+        address = f"tcp://127.0.0.1:{unused.getsockname()[1]}"
+        message = error_of("pairwise", ROOT / "data/ratings.json", "--scheduler", address)
+    assert message.startswith("Error: No Dask scheduler answers at")
+    assert message.count("\n") == 1
