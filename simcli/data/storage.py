@@ -80,7 +80,7 @@ def row_signatures(values: Values) -> Array:
 
 def to_dense(values: Values, background: Array | None = None) -> Array:
     if isinstance(values, Bits):
-        return _unpack(values).astype(float)
+        return unpack_bits(values).astype(float)
     if isinstance(values, Sparse):
         dense = np.empty(values.shape)
         dense[:] = background if background is not None else np.nan if values.gaps else 0.0
@@ -95,7 +95,7 @@ def to_sparse(values: Values, gaps: bool) -> Sparse:
         return values
     lengths, columns, cells = [], [], []
     for piece in pieces(*values.shape):
-        part = _unpack(values[piece]) if isinstance(values, Bits) else values[piece]
+        part = unpack_bits(values[piece]) if isinstance(values, Bits) else values[piece]
         kept = part == part if gaps else part != 0
         at = np.flatnonzero(kept)
         lengths.append(np.count_nonzero(kept, axis=1))
@@ -112,6 +112,14 @@ def only_columns(values: Values, kept: Array) -> Values:
     stays = kept[rows.columns]
     columns = (np.cumsum(kept, dtype=np.int32) - 1)[rows.columns[stays]]
     return Sparse(starts_of(stays)[rows.starts], columns, rows.cells[stays], int(kept.sum()), rows.gaps)
+
+
+def transposed(rows: Sparse) -> tuple[Sparse, Array]:
+    """The columns as rows, and the position in `rows.cells` that each of their cells came from."""
+    narrow = rows.columns.astype(np.min_scalar_type(rows.width))  # NumPy sorts 16-bit integers by radix
+    order = narrow.argsort(kind="stable")
+    starts = starts_of(np.bincount(rows.columns, minlength=rows.width))
+    return Sparse(starts, rows.rows[order], rows.cells[order], rows.shape[0], rows.gaps), order
 
 
 def with_columns_stored(rows: Sparse, columns: Array, background: Array) -> Sparse:
@@ -138,5 +146,6 @@ def to_bits(rows: Array, test: Callable[[Array], Array]) -> Bits:
     return Bits(packed.view(np.uint64), width)
 
 
-def _unpack(bits: Bits) -> Array:
+def unpack_bits(bits: Bits) -> Array:
+    """A byte of 0 or 1 for each cell."""
     return np.unpackbits(bits.words.view(np.uint8), axis=1, count=bits.width, bitorder="little")

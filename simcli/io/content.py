@@ -1,4 +1,4 @@
-"""From whatever the user gave to its content, by way of the right format."""
+"""Finding an input's format, and reading it with that format's function."""
 
 import gc
 import os
@@ -26,7 +26,7 @@ def opened(given: Any, options: ReadOptions) -> Iterator[Any]:
     path = os.fsdecode(given) if isinstance(given, (str, os.PathLike)) else None
     name = "standard input" if path == "-" else path or "the data"
     collecting = gc.isenabled()
-    gc.disable()  # parsers make millions of lists and no cycles; sweeping them would double the time
+    gc.disable()  # parsers make millions of lists and no cycles; collecting garbage would double the time
     try:
         yield given if path is None else Source(path, options.encoding)
     except MemoryError:
@@ -49,6 +49,14 @@ def _check(options: ReadOptions) -> None:
         raise SimcliError("--skip-rows cannot be negative.")
 
 
+def check_sheet(options: ReadOptions, *formats: str) -> None:
+    """Refuse --sheet unless one of a command's inputs, whose formats these are, has sheets."""
+    if options.sheet is not None and not any(REGISTRY[name].sheets for name in formats if name in REGISTRY):
+        raise SimcliError(
+            "--sheet picks a part of a workbook or a .npz file, and the data is in neither. Leave it out."
+        )
+
+
 def read_content(
     source: Any, options: ReadOptions, has_header: Callable[[Table], bool] | None = None
 ) -> tuple[str, Table | Dataset]:
@@ -61,19 +69,22 @@ def read_content(
     if not len(content):
         hint = " If its first line is data and no header, use --no-header." * content.named
         raise SimcliError(f"{content.source} has no rows of values.{hint}")
-    return name, without_footer(content)
+    return name, without_footer(content) if isinstance(source, Source) else content
 
 
 def _parse(source: Any, options: ReadOptions) -> tuple[str, Table | Dataset]:
     if isinstance(source, Dataset):
         return "dataset", source
     if not isinstance(source, Source):
-        from simcli.io.formats.objects import read_memory
-
-        return read_memory(source, options)
+        return _imported("objects.read_memory")(source, options)  # type: ignore[no-any-return]
     name = options.format or _detect(source, options)
-    module, function = REGISTRY[name].function.split(".")
-    return name, getattr(import_module(f"simcli.io.formats.{module}"), function)(source, options)
+    return name, _imported(REGISTRY[name].function)(source, options)
+
+
+def _imported(path: str) -> Any:
+    """A format's function. Each is imported on use, since many need a slow library."""
+    module, function = path.split(".")
+    return getattr(import_module(f"simcli.io.formats.{module}"), function)
 
 
 def _detect(source: Source, options: ReadOptions) -> str:

@@ -1,9 +1,7 @@
 """What is refused outright, set well above real use."""
 
-import os
-from contextlib import suppress
-
 from simcli.errors import SimcliError
+from simcli.system import memory_size
 
 MAX_NESTING = 32
 MAX_CELL_LENGTH = 1_000_000
@@ -11,26 +9,6 @@ MAX_DIMENSION = 100_000_000
 # Compressed data may always grow to the floor, and beyond it by this ratio.
 UNPACKED_FLOOR = 256 << 20
 UNPACKED_RATIO = 200
-
-
-def room_under_ulimit() -> int | None:
-    """The bytes left below `ulimit -v` and `ulimit -d`; None if neither is set, or outside Linux."""
-    with suppress(OSError), open("/proc/self/statm", "rb") as file:
-        import resource
-
-        used = [int(pages) * resource.getpagesize() for pages in file.read().split()]
-        caps = [resource.getrlimit(kind)[0] for kind in (resource.RLIMIT_AS, resource.RLIMIT_DATA)]
-        left = [cap - taken for cap, taken in zip(caps, (used[0], used[5])) if cap != resource.RLIM_INFINITY]
-        return max(0, min(left)) if left else None
-    return None
-
-
-def memory_size() -> int:
-    """The bytes that this process may use: the least that the machine, its container and ulimit allow."""
-    size = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") if hasattr(os, "sysconf") else 1 << 40
-    with suppress(OSError, ValueError), open("/sys/fs/cgroup/memory.max", "rb") as cap:
-        size = min(size, int(cap.read()))
-    return size if (room := room_under_ulimit()) is None else min(size, room)
 
 
 def check_dimension(size: float, what: str) -> None:

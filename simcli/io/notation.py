@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from itertools import islice
 
 from simcli.errors import SimcliError
 from simcli.io.options import ReadOptions
@@ -11,17 +12,23 @@ from simcli.io.options import ReadOptions
 _SPREADSHEET_ERRORS = "#n/a #div/0! #value! #ref! #name? #num! #null! #spill! #calc!"
 GAPS = frozenset(["", "na", "n/a", "<na>", "nan", "null", "\\n", "?", *_SPREADSHEET_ERRORS.split()])
 
+_SAMPLE_CELLS = 200
 _TRUTH = {"true": 1.0, "false": 0.0}
 _DECORATED = r"(\()?([-+−]?)[$€£¥₹]?\s?([-−]?)([\d.,'’\s]*\d[.,]?(?:[eE][-+−]?\d+)?)\s?([$€£¥₹%]?)(?(1)\))"
+_QUANTITY_OR_DATE = r"\W?\d[\d\W]*(?:[ T]\S+){0,2}"
 _EITHER_MARK = r"\D{0,3}[1-9]\d{0,2}[.,]\d{3}\D{0,3}"
 
 
 class Notation:
-    """With no `decimal` settled, 1.234 is read as usual and 1,234 is not read."""
+    """How one column spells its numbers and gaps.
 
-    def __init__(self, decimal: str | None = None, na: Sequence[str] = ()) -> None:
+    With no `decimal` mark settled, 1.234 is a number and 1,234 is not. `na` adds spellings of a gap, and
+    `words` are taken literally even where they would usually spell one, such as a class named NA.
+    """
+
+    def __init__(self, decimal: str | None = None, na: Sequence[str] = (), words: Iterable[str] = ()) -> None:
         self.decimal = decimal
-        self.gaps = GAPS | {word.strip().lower() for word in na}
+        self.gaps = GAPS - {word.lower() for word in words if word} | {word.strip().lower() for word in na}
         self.gap_numbers = [number for word in na if (number := self._spelled(word.strip())) is not None]
 
     def number(self, cell: str) -> float | None:
@@ -36,6 +43,8 @@ class Notation:
                 return float(cell.replace(",", ".") if self.decimal == "," else cell)
             except ValueError:
                 pass
+        if cell.endswith(")") and re.fullmatch(r"(?i)[-+]?nan\(\w*\)", cell):  # as C prints it on Windows
+            return math.nan
         if cell[:1].isalpha():
             return _TRUTH.get(cell.lower())
         return self._formatted(cell) if len(cell) < 64 else None
@@ -68,19 +77,32 @@ def is_number(cell: str) -> bool:
 
 
 def guess_notation(cells: Iterable[str], options: ReadOptions) -> Notation:
-    """The decimal mark that most of the telling cells use. 1,234 and 1.234 tell nothing."""
+    """With the decimal mark that most cells show. 1,234 and 1.234 could have either, and do not count."""
     if options.decimal not in (None, ".", ","):
         raise SimcliError(f"--decimal takes '.' or ',', not {options.decimal!r}.")
     if options.decimal:
         return Notation(options.decimal, options.na)
     marked = [cell for cell in cells if "," in cell or "." in cell]
     if not any("," in cell for cell in marked):
-        telling = (cell for cell in marked if cell[-4:-3] != "." or cell.lstrip("+-")[0] in "0.")
-        return Notation("." if any(map(is_number, telling)) else None, options.na)
+        unambiguous = (cell for cell in marked if cell[-4:-3] != "." or cell.lstrip("+-")[0] in "0.")
+        return Notation("." if any(map(is_number, unambiguous)) else None, options.na)
     lead = 0
     for cell in marked[:: len(marked) // 100 + 1]:
         lead += (POINT.number(cell) is not None) - (COMMA.number(cell) is not None)
     return Notation(None if not lead else "." if lead > 0 else ",", options.na)
+
+
+def typed_notation(cells: Iterable[object], options: ReadOptions) -> Notation:
+    """For a column in a format that has nulls of its own, such as JSON or Parquet.
+
+    There a string such as "NA" is a word like any other, unless it stands among quantities or dates.
+    """
+    present = islice((cell for cell in cells if cell is not None), _SAMPLE_CELLS)
+    filled = [cell for cell in present if not (isinstance(cell, str) and cell.strip().lower() in GAPS)]
+    texts = [cell.strip() for cell in filled if isinstance(cell, str)]
+    words = sum(not (is_number(text) or re.fullmatch(_QUANTITY_OR_DATE, text)) for text in texts)
+    notation = guess_notation(texts, options)
+    return Notation(notation.decimal, options.na, GAPS) if 2 * words >= len(filled) else notation
 
 
 def doubtful_thousands(cells: Sequence[str]) -> str | None:

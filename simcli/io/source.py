@@ -11,28 +11,33 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from simcli.errors import SimcliError
 from simcli.io.limits import check_unpacked, unpacked_limit
+
+if TYPE_CHECKING:
+    from zipfile import ZipFile
 
 Bytes = bytes | mmap.mmap
 
 _BLOCK = 1 << 18
 _MAP_FROM = 1 << 20
-_PACKERS = {b"\x1f\x8b": "gzip", b"BZh91AY": "bz2", b"\xfd7zXZ\0": "lzma", b"\x28\xb5\x2f\xfd": "zstd"}
-_PACKERS |= {b"BZh%d1AY" % level: "bz2" for level in range(1, 9)}
-_PACKED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst", ".zip")
+_COMPRESSORS = {b"\x1f\x8b": "gzip", b"BZh91AY": "bz2", b"\xfd7zXZ\0": "lzma", b"\x28\xb5\x2f\xfd": "zstd"}
+_COMPRESSORS |= {b"BZh%d1AY" % level: "bz2" for level in range(1, 9)}
+_COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst", ".zip")
 
 
 class Source:
+    """One input: its `data`, the `suffix` that hints at its format, and its `name` for messages."""
+
     def __init__(self, path: str, encoding: str | None) -> None:
         self.name = "standard input" if path == "-" else path
         self.encoding = encoding
         self.members: list[str] = []  # the names inside a zip archive
         self.data = self._read(path)
         stem, self.suffix = os.path.splitext(path.lower())
-        if self.suffix in _PACKED_SUFFIXES:
+        if self.suffix in _COMPRESSED_SUFFIXES:
             self.suffix = os.path.splitext(stem)[1]
         self._unpack()
         if not len(self.data):
@@ -52,13 +57,13 @@ class Source:
 
     def _unpack(self) -> None:
         start = self.data[:8]
-        if packer := next((name for magic, name in _PACKERS.items() if start.startswith(magic)), None):
-            with self.parsing(f"{packer} data"):
-                self.data = self._drain(_unpacker(packer, self.file()))
+        if module := next((name for magic, name in _COMPRESSORS.items() if start.startswith(magic)), None):
+            with self.parsing(f"{module} data"):
+                self.data = self._read_limited(import_module(f"compression.{module}").open(self.file()))
         elif start.startswith(b"PK\x03\x04"):
             self._open_archive()
 
-    def _drain(self, stream: Any) -> bytes:
+    def _read_limited(self, stream: Any) -> bytes:
         limit, unpacked = unpacked_limit(len(self.data)), io.BytesIO()
         while block := stream.read(1 << 22):
             unpacked.write(block)
@@ -66,23 +71,26 @@ class Source:
         return unpacked.getvalue()
 
     def _open_archive(self) -> None:
-        from zipfile import ZipFile
-
-        with self.parsing("a zip archive"), ZipFile(self.file()) as archive:
+        with self.parsing("a zip archive"), self.archive() as archive:
             files = [f for f in archive.infolist() if not f.is_dir() and "__MACOSX" not in f.filename]
             check_unpacked(sum(file.file_size for file in files), unpacked_limit(len(self.data)), self.name)
-            if len(files) == 1:
+            if len(files) == 1 and not files[0].filename.endswith(".npy"):  # that is a .npz file
                 self.suffix = os.path.splitext(files[0].filename.lower())[1]
-                self.data = self._drain(archive.open(files[0]))
+                self.data = self._read_limited(archive.open(files[0]))
             else:
                 self.members = [file.filename for file in files]
+
+    def archive(self) -> ZipFile:
+        from zipfile import ZipFile  # slow to import, for a small job
+
+        return ZipFile(self.file())
 
     def file(self) -> io.BytesIO:
         return io.BytesIO(self.data)
 
     @contextmanager
     def parsing(self, what: str) -> Iterator[None]:
-        """Around a library's parser, each of which has exceptions of its own for a damaged file."""
+        """Turn whatever a library raises for a damaged file into a SimcliError."""
         try:
             with warnings.catch_warnings(action="ignore"):
                 yield
@@ -97,7 +105,7 @@ class Source:
         data = self.data
         if self.encoding:
             data = self.decode(data, self.encoding).encode(errors="replace")
-        if 4 * data[:1024].count(0) > min(len(data), 1024):  # valid UTF-8, and yet UTF-16
+        if 4 * data[:1024].count(0) > min(len(data), 1024):  # UTF-16, whose zero bytes are valid in UTF-8 too
             raise self._not_text(self.name, self.encoding or "UTF-8")
         return data[3:] if data[:3] == codecs.BOM_UTF8 else data
 
@@ -105,7 +113,7 @@ class Source:
         return self.decode(self.utf8())
 
     def lines(self) -> Iterator[bytes]:
-        """A block at a time, so that a large file is never held twice."""
+        """The lines without their endings, split a block at a time so that a large file is not copied."""
         data, start = self.utf8(), 0
         while start < len(data):
             end = data.find(b"\n", start + _BLOCK) + 1 or len(data)
@@ -145,7 +153,7 @@ class Source:
 
 
 def contains(data: Bytes, text: bytes, start: int = 0) -> bool:
-    """Block by block, since a mapped file's own `find` is ten times slower."""
+    """`text in data[start:]`, block by block, since a mapped file's own `find` is far slower."""
     return any(text in data[at : at + _BLOCK + len(text)] for at in range(start, len(data), _BLOCK))
 
 
@@ -153,11 +161,3 @@ def release(data: Bytes) -> None:
     """Give back a mapped file's pages. They return if it is read again."""
     if hasattr(data, "madvise"):
         data.madvise(mmap.MADV_DONTNEED)
-
-
-def _unpacker(packer: str, file: io.BytesIO) -> Any:
-    if packer == "zstd":
-        import pyarrow
-
-        return pyarrow.CompressedInputStream(pyarrow.BufferReader(file.getvalue()), "zstd")
-    return import_module(packer).open(file)

@@ -1,16 +1,19 @@
-"""Building and reshaping the three kinds of storage: dense, Sparse and Bits."""
+"""Assembling the cells that were read into dense, Sparse or Bits storage, and rearranging a Dataset."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from simcli.data import storage
 from simcli.data.dataset import Array, Bits, Dataset, Sparse, Values, starts_of
+from simcli.data.storage import to_bits, transposed, unpack_bits
 from simcli.io.limits import check_fits
 from simcli.io.parallel import for_each, in_bands
 
 
 def side_by_side(columns: Sequence[Array]) -> Array:
+    """`np.column_stack`, on every core."""
     values = np.empty((len(columns[0]), len(columns)))
 
     def fill(band: slice) -> None:
@@ -21,6 +24,7 @@ def side_by_side(columns: Sequence[Array]) -> Array:
 
 
 def gather(cells: Array, order: Array) -> Array:
+    """`cells[order]`, on every core."""
     gathered = np.empty(len(order), cells.dtype)
     in_bands(lambda band: np.copyto(gathered[band], cells[order[band]]), len(order))
     return gathered
@@ -48,7 +52,7 @@ def sort_cells(rows: Array, columns: Array, shape: tuple[int, int]) -> tuple[Arr
 
     in_bands(pack_keys, count)
     if count:
-        keys.partition(count // 2)
+        keys.partition(count // 2)  # so that two threads can each sort a half
     for_each(np.ndarray.sort, np.split(keys, [count // 2]), count)
     starts = keys.searchsorted(np.arange(shape[0] + 1) << row_shift)
     in_bands(unpack_keys, count)
@@ -64,12 +68,9 @@ def repeats(starts: Array, columns: Array) -> Array:
 
 
 def compress(rows: Array, columns: Array, cells: Array, shape: tuple[int, int], *, gaps: bool) -> Sparse:
+    """Compressed rows from cells in any order, each given with its row and column."""
     order, starts, columns = sort_cells(rows, columns, shape)
     return Sparse(starts, columns, gather(cells, order), shape[1], gaps)
-
-
-def pack(flags: Array) -> Bits:
-    return bits_of(np.packbits(flags, axis=1, bitorder="little"), flags.shape[1])
 
 
 def bits_of(octets: Array, width: int) -> Bits:
@@ -79,30 +80,11 @@ def bits_of(octets: Array, width: int) -> Bits:
     return Bits(np.require(octets, requirements=["C", "W"]).view("<u8"), width)
 
 
-def unpack(bits: Bits) -> Array:
-    return np.unpackbits(bits.words.view(np.uint8), axis=1, count=bits.width, bitorder="little")
-
-
-def to_dense(values: Values, source: str) -> Array:
-    if isinstance(values, np.ndarray):
-        return values
-    check_fits(*values.shape, source)
-    if isinstance(values, Bits):
-        return unpack(values).astype(np.float64)
-    dense = np.full(values.shape, np.nan if values.gaps else 0.0)
-    dense[values.rows, values.columns] = values.cells
-    return dense
-
-
-def to_sparse(values: Values, *, gaps: bool) -> Sparse:
-    if isinstance(values, Sparse):
-        return values
-    dense = unpack(values) if isinstance(values, Bits) else values
-    stored = ~np.isnan(dense) if gaps else dense != 0
-    columns = stored.nonzero()[1].astype(np.int32)
-    return Sparse(
-        starts_of(stored.sum(axis=1)), columns, dense[stored].astype(np.float64), dense.shape[1], gaps
-    )
+def checked_dense(values: Values, source: str) -> Array:
+    """`to_dense`, or an error that names the source if its cells would not fit in memory."""
+    if not isinstance(values, np.ndarray):
+        check_fits(*values.shape, source)
+    return storage.to_dense(values)
 
 
 def move_columns(values: Sparse, destinations: Array, width: int) -> Sparse:
@@ -120,7 +102,7 @@ def take_columns(dataset: Dataset, positions: Sequence[int]) -> Dataset:
         destinations[positions] = np.arange(len(positions))
         values = move_columns(values, destinations, len(positions))
     elif isinstance(values, Bits):
-        values = pack(unpack(values).take(positions, axis=1))
+        values = to_bits(unpack_bits(values).take(positions, axis=1), np.asarray)
     else:
         values = values.take(positions, axis=1).astype(np.float64, copy=False)
     categories = {
@@ -132,20 +114,23 @@ def take_columns(dataset: Dataset, positions: Sequence[int]) -> Dataset:
 
 
 def transpose(dataset: Dataset) -> Dataset:
-    """Labels and groups belonged to the old rows, and go."""
+    """Swap rows and columns. Labels and groups are dropped, since they described the old rows."""
     values = dataset.values
     if isinstance(values, Sparse):
-        values = compress(values.columns, values.rows, values.cells, values.shape[::-1], gaps=values.gaps)
+        values = transposed(values)[0]
     elif isinstance(values, Bits):
-        values = pack(unpack(values).T)
+        values = to_bits(unpack_bits(values).T, np.asarray)
     else:
         values = np.ascontiguousarray(values.T, np.float64)
-    titles = dataset.column_title, dataset.row_title
     return Dataset(
         dataset.columns,
         dataset.ids,
         values,
         source=dataset.source,
-        row_title=titles[0],
-        column_title=titles[1],
+        kind=dataset.kind if dataset.kind in ("ratings", "counts", "sets", "matrix") else "table",
+        row_title=dataset.column_title,
+        column_title=dataset.row_title,
     )
+
+
+to_dense, to_sparse, unpack = checked_dense, storage.to_sparse, unpack_bits

@@ -6,7 +6,7 @@ import pytest
 from simcli.data.dataset import Bits, Sparse
 from simcli.errors import SimcliError
 from simcli.io import ReadOptions, load
-from simcli.io.formats import dialect
+from simcli.io.formats import body
 
 PUBLIC = Path(__file__).parents[2].parent / "shared" / "data"
 
@@ -21,7 +21,7 @@ def public():
 @pytest.fixture(params=["small", "large"])
 def either_parser(request, monkeypatch):
     """Delimited text must mean the same to the parser of small files and to that of large ones."""
-    monkeypatch.setattr(dialect, "ARROW_FROM", 0 if request.param == "large" else 1 << 40)
+    monkeypatch.setattr(body, "ARROW_FROM", 0 if request.param == "large" else 1 << 40)
 
 
 @pytest.fixture

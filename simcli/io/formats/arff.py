@@ -8,7 +8,8 @@ from simcli.data.dataset import Dataset, Numbered
 from simcli.errors import SimcliError
 from simcli.io import vocabulary
 from simcli.io.column import Column, tidy
-from simcli.io.formats.dialect import Body, Dialect
+from simcli.io.formats.body import Body
+from simcli.io.formats.dialect import Dialect
 from simcli.io.formats.entries import NUMBER, read_entries
 from simcli.io.labels import labels_of
 from simcli.io.limits import check_fits

@@ -38,9 +38,11 @@ def _array(source: Source, data: Bytes, options: ReadOptions) -> Table | Dataset
 
 
 def read_npz(source: Source, options: ReadOptions) -> Table | Dataset:
-    if not source.members:  # an archive of one array, already unpacked
+    if not source.members:  # a .npy file under the wrong suffix
         return read_npy(source, options)
     if "format.npy" in source.members:
+        if options.sheet is not None:
+            raise SimcliError(f"--sheet: {source.name} holds one sparse matrix. Leave the option out.")
         from scipy.sparse import load_npz
 
         with source.parsing("a sparse matrix"):
@@ -48,11 +50,11 @@ def read_npz(source: Source, options: ReadOptions) -> Table | Dataset:
             if hasattr(matrix, "check_format"):
                 matrix.check_format(full_check=True)  # SciPy's compiled code trusts the indices
         return sparse_dataset(matrix, source.name)
-    if f"{options.sheet}.npy" not in source.members:
-        names = ", ".join(member.removesuffix(".npy") for member in source.members[:12])
-        raise SimcliError(f"{source.name} holds several arrays ({names}). Name one with --sheet.")
-    from zipfile import ZipFile
-
-    with source.parsing("a NumPy archive"), ZipFile(source.file()) as archive:
-        data = archive.read(f"{options.sheet}.npy")
+    arrays = [member.removesuffix(".npy") for member in source.members]
+    wanted = arrays[0] if len(arrays) == 1 and options.sheet is None else options.sheet
+    if wanted not in arrays:
+        problem = "holds several arrays" if wanted is None else f"has no {wanted!r} among its arrays"
+        raise SimcliError(f"{source.name} {problem} ({', '.join(arrays[:12])}). Name one with --sheet.")
+    with source.parsing("a NumPy archive"), source.archive() as archive:
+        data = archive.read(f"{wanted}.npy")
     return _array(source, data, options)

@@ -1,6 +1,7 @@
-"""Large delimited text through Arrow's reader. It declines whatever it would read unlike the csv module."""
+"""Large delimited text through Arrow's reader, which gives up wherever the csv module would differ."""
 
 import math
+import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -27,7 +28,8 @@ class ParsedColumn(ArrayColumn):
         return part
 
     def cell(self, row: int) -> str:
-        return text_of(self.cells[row])
+        """The number's usual spelling, since one cell is not worth reading the file again."""
+        return text_of(self.cells[row], self.notation.decimal)
 
     def is_blank(self) -> bool:
         return bool(np.isnan(self.cells).all()) and super().is_blank()
@@ -41,7 +43,7 @@ def read_columns(
 ) -> list[Column] | None:
     """`sample` holds the first cells of each column. None if the rows are irregular."""
     names = list(map(str, range(len(sample))))
-    pool = pa.system_memory_pool()  # Arrow's own reserves a gigabyte, and keeps what is freed
+    pool = pa.system_memory_pool()  # Arrow's default pool reserves a gigabyte and keeps freed memory
 
     def parse(types: dict[str, Any], **conversion: Any) -> Any:
         table = csv.read_csv(
@@ -79,12 +81,12 @@ def read_columns(
             table = parse(dict.fromkeys(names, pa.string()), null_values=[""], strings_can_be_null=True)
         except ValueError:
             return None
-        if (blank := _blank_rows(table)) is not None:
-            import pyarrow.compute as pc
-
-            table = table.filter(pc.invert(blank))
     if any("\n" in cell or "\r" in cell for cell in map(text_of, table.columns[-1][-1:].to_pylist())):
         return None  # perhaps an unclosed quote, which Arrow lets run to the end
+    if (blank := _blank_rows(table)) is not None:
+        import pyarrow.compute as pc
+
+        table = table.filter(pc.invert(blank))
     columns, rows = table.columns, len(table)
     del table  # so that each column's cells are freed once it is made
 
@@ -97,7 +99,12 @@ def read_columns(
 
 
 def _likely_type(cells: Sequence[str], notation: Notation, at_an_end: bool) -> Any:
-    """Whole numbers at either end of a table are often ids or classes, which are wanted as written."""
+    """Floats, unless the spelling is likely to matter.
+
+    It does for postcodes and bit strings, and for whole numbers at either end of a table (ids or classes).
+    """
+    if any(re.fullmatch(r"0\d+|[01]{12,}", cell) for cell in cells):
+        return pa.string()
     try:
         numbers = [float(cell.replace(",", ".")) for cell in cells if cell.lower() not in notation.gaps]
     except ValueError:
@@ -117,7 +124,7 @@ def _blank_rows(table: Any) -> Any:
         empty = pc.is_null(cells)
         if cells.type == pa.string():
             empty = pc.or_kleene(
-                empty, pc.invert(pc.binary_length(pc.ascii_trim_whitespace(cells)).cast(pa.bool_()))
+                empty, pc.invert(pc.binary_length(pc.utf8_trim_whitespace(cells)).cast(pa.bool_()))
             )
         blank = empty if blank is None else pc.and_(blank, empty)
         if not pc.any(blank).as_py():

@@ -3,7 +3,8 @@
 import re
 
 from simcli.errors import SimcliError
-from simcli.io.formats.dialect import Body, first_lines, guess_separator, sample_rows, with_one_delimiter
+from simcli.io.formats.body import Body
+from simcli.io.formats.dialect import first_lines, guess_separator, sample_rows, with_one_delimiter
 from simcli.io.notation import doubtful_thousands, guess_notation
 from simcli.io.options import ReadOptions
 from simcli.io.source import Source

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import replace
-from zipfile import ZipFile
 
 from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
@@ -53,7 +52,7 @@ def _check_extents(source: Source) -> None:
     """The parser allocates a sheet's whole rectangle, which one stray cell far away makes enormous."""
     for member in source.members:
         if member.startswith("xl/worksheets/sheet"):
-            with ZipFile(source.file()) as archive, archive.open(member) as sheet:
+            with source.archive() as archive, archive.open(member) as sheet:
                 corner = re.search(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"', sheet.read(4096))
             if corner:
                 columns = sum((letter - 64) * 26**place for place, letter in enumerate(corner[1][::-1]))

@@ -40,4 +40,4 @@ def read(source: Source, options: ReadOptions) -> Dataset:
     if width % 8:
         octets[:, -1] &= (1 << width % 8) - 1
     names = source.part(b"\n".join(ids)).split("\n")
-    return Dataset(names, Numbered(width), bits_of(octets, width), source=source.name)
+    return Dataset(names, Numbered(width), bits_of(octets, width), source=source.name, kind="fingerprints")

@@ -1,15 +1,16 @@
 """Data that is already in memory: DataFrames, arrays, sparse matrices, dicts and lists."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from simcli.data.dataset import Array, Dataset
 from simcli.errors import SimcliError
-from simcli.io import vocabulary
 from simcli.io.column import ArrayColumn, Column, text_of, tidy
 from simcli.io.formats.grid import grid_table
+from simcli.io.formats.index import with_index
 from simcli.io.formats.matrix import dense_dataset, sparse_dataset
 from simcli.io.formats.records import read_object, spread, vector_columns
 from simcli.io.notation import Notation
@@ -20,11 +21,11 @@ NAME = "the data"
 
 
 def read_memory(data: Any, options: ReadOptions) -> tuple[str, Table | Dataset]:
-    """Its kind and its content. Told apart by their methods, so that pandas and SciPy stay unimported."""
+    """The object's kind and its content. Its methods tell the kind, so no library is imported to ask."""
     if isinstance(data, np.ndarray):
         return "array", read_array(data, NAME, options)
     if hasattr(data, "iloc"):
-        return "dataframe", _frame(data.to_frame() if data.ndim == 1 else data, options)
+        return "dataframe", _frame(data, options)
     if hasattr(data, "tocsr"):
         return "sparse", sparse_dataset(data, NAME)
     if isinstance(data, (Mapping, list, tuple)):
@@ -40,9 +41,12 @@ def read_array(array: Array, source: str, options: ReadOptions, *, mapped: bool 
         columns = [
             column for name in array.dtype.names for column in _field(name, array[name], source, options)
         ]
-        return Table(source, columns, True)
-    if array.dtype.kind in "OU" and array.ndim == 2:
-        return grid_table(array.tolist(), source, options)
+        return Table(source, columns, True, as_given=True)
+    if array.dtype.kind in "OUT" and array.ndim == 2:
+        if options.header or options.skip_rows:
+            return grid_table(array.tolist(), source, options)
+        columns = [c for at, cells in enumerate(array.T, 1) for c in _field(str(at), cells, source, options)]
+        return Table(source, columns, False, as_given=True)
     if isinstance(array, np.ma.MaskedArray):
         array = np.ma.filled(array.astype(np.float64), np.nan)
     return dense_dataset(array, source, mapped=mapped)
@@ -63,25 +67,28 @@ def _series(name: object, series: Any, options: ReadOptions) -> list[Column]:
     cells = series.to_numpy() if plain else series.astype(object).to_numpy(copy=True)
     if not plain:
         cells[np.asarray(series.isna())] = None
-    columns = _field(tidy(text_of(name)), cells, NAME, options)
-    for column in columns:
-        column.nominal = series.dtype.name == "category"
-    return columns
+    title = tidy(" ".join(map(text_of, name)) if isinstance(name, tuple) else text_of(name))
+    if series.dtype.name == "category":
+        levels = list(map(text_of, series.cat.categories))
+        return [Column(title, cells, Notation(na=options.na, words=levels), nominal=True)]
+    return _field(title, cells, NAME, options)
 
 
 def _frame(frame: Any, options: ReadOptions) -> Table:
+    if frame.ndim == 1:  # a Series; with two levels it is a stacked table, and so a long one
+        frame = (
+            frame.reset_index(name=frame.name or "value") if frame.index.nlevels == 2 else frame.to_frame()
+        )
     columns = [column for name, series in frame.items() for column in _series(name, series, options)]
     named = list(frame.columns) != list(range(frame.shape[1]))
     if not named and len(columns) == frame.shape[1]:
         columns = [column.named(str(at + 1)) for at, column in enumerate(columns)]
-    index = frame.index
+    table, index = Table(NAME, columns, named, numbers_from=0, as_given=True), frame.index
     if index.name is None and index.dtype.kind == "i" and np.array_equal(index, np.arange(len(index))):
-        bare = not named and all(isinstance(column, ArrayColumn) for column in columns)
-        return Table(NAME, columns, named, layout="wide" if bare else None, guess=not bare, numbers_from=0)
-    if index.nlevels > 1 or (vocabulary.names_rater(text_of(index.name)) and index.has_duplicates):
-        levels = [
-            _series(name, index.get_level_values(at), options)[0] for at, name in enumerate(index.names)
-        ]
-        return Table(NAME, levels + columns, named)
-    ids = Column(text_of(index.name), index.tolist(), Notation())
-    return Table(NAME, columns, named, ids=ids)
+        is_array = not named and all(isinstance(column, ArrayColumn) for column in columns)
+        return replace(table, layout="wide", guess=False) if is_array else table
+    levels = [
+        Column(text_of(name), index.get_level_values(at).tolist(), Notation())
+        for at, name in enumerate(index.names)
+    ]
+    return with_index(table, levels, options)

@@ -14,7 +14,7 @@ from simcli.io.duplicates import clash, merge_runs
 from simcli.io.formats.grid import grid_table
 from simcli.io.formats.matrix import dense_dataset
 from simcli.io.limits import MAX_NESTING, check_fits, nested_too_deeply
-from simcli.io.notation import Notation, guess_notation
+from simcli.io.notation import Notation, typed_notation
 from simcli.io.options import ReadOptions
 from simcli.io.table import Table
 
@@ -207,8 +207,7 @@ def spread(
             rows = [gap if cell is None else cell for cell in cells]
             _check_lengths(rows, range(1, len(rows) + 1), f"{source}, field {name!r}")
             return vector_columns(name, _floats(rows, source), options)
-    texts = (cell for cell in cells[:1000] if isinstance(cell, str))
-    return [Column(name, cells, guess_notation(texts, options))]
+    return [Column(name, cells, typed_notation(cells, options))]
 
 
 def vector_columns(name: str, vectors: Any, options: ReadOptions) -> list[Column]:

@@ -1,6 +1,7 @@
 """GloVe and word2vec text: a word and its numbers on each line, with no quoting."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from simcli.io.column import tidy
 from simcli.io.formats import delimited
 from simcli.io.formats.entries import NUMBER
 from simcli.io.formats.matrix import dense_dataset
+from simcli.io.limits import MAX_DIMENSION
 from simcli.io.options import ReadOptions
 from simcli.io.source import Source
 from simcli.io.table import Table
@@ -17,12 +19,12 @@ from simcli.io.table import Table
 
 def read(source: Source, options: ReadOptions) -> Table | Dataset:
     lines = {number: kept for number, line in enumerate(source.lines(), 1) if (kept := line.strip())}
-    if declared := re.fullmatch(rb"(\d{1,18}) (\d{1,18})", next(iter(lines.values()), b"")):
+    if declared := re.fullmatch(rb"(\d{1,18})\s+(\d{1,18})", next(iter(lines.values()), b"")):
         del lines[next(iter(lines))]
         if int(declared[1]) != len(lines):
             raise SimcliError(f"{source.name} declares {int(declared[1]):,} words and holds {len(lines):,}.")
     first = next(iter(lines.values()), b"")
-    width = int(declared[2]) if declared else first.count(b" ")
+    width = int(declared[2]) if declared else len(_split(first)[1].split())
     if not first or not width:
         raise SimcliError(
             f"{source.name}: expected a word and its numbers on each line, set apart by spaces."
@@ -42,11 +44,16 @@ def read(source: Source, options: ReadOptions) -> Table | Dataset:
             "If it is a table, use --from csv."
         )
     ids = [tidy(word) or word for word in source.part(b"\n".join(words)).split("\n")]
-    return dense_dataset(values, source.name, ids)
+    return replace(dense_dataset(values, source.name, ids), kind="embeddings")
 
 
-def _split(line: bytes, width: int) -> tuple[bytes, bytes]:
-    word, _, vector = line.partition(b" ")
+def _split(line: bytes, width: int = MAX_DIMENSION) -> tuple[bytes, bytes]:
+    """A line's word, and its numbers with one space between them."""
+    word, _, vector = line.partition(b"\t")
+    if not vector or re.search(rb" -?\d+\.\d", word):  # no tab, or only between the numbers
+        word, _, vector = line.partition(b" ")
+    if b"\t" in vector or b"  " in line or vector.startswith(b" "):
+        vector = b" ".join(vector.split())
     # Some vocabularies have words with spaces in them, but a number too many is a mistake.
     while vector.count(b" ") >= width and not re.match(NUMBER + b" ", vector):
         more, _, vector = vector.partition(b" ")

@@ -16,41 +16,48 @@ def without_footer(table: Table) -> Table:
 
 
 def _without_notes(table: Table) -> Table:
-    """Of the last rows with only a first cell, those go from the first that reads unlike the cells above."""
+    """Drop notes: last rows with only a first cell, which starts like a note or is much longer than usual."""
     if len(table.columns) < 2:
         return table
     first, *others = table.columns
     end = len(table)
-    while end > max(1, len(table) - SAMPLE_ROWS) and not any(column.cell(end - 1) for column in others):
+    while end > max(1, len(table) - SAMPLE_ROWS) and not any(_content(column, end - 1) for column in others):
         end -= 1
     if end == len(table):
         return table
     above = first[: min(end, SAMPLE_ROWS)].words.levels
-    marks_tell = not any(map(vocabulary.opens_note, above))
+    openings_are_unusual = not any(map(vocabulary.opens_note, above))
     most_words = max(1, *(len(cell.split()) for cell in above))
     for row in range(end, len(table)):
-        cell = first.cell(row)
-        if (marks_tell and vocabulary.opens_note(cell)) or len(cell.split()) > 2 * most_words:
+        cell = _content(first, row)
+        if (openings_are_unusual and vocabulary.opens_note(cell)) or len(cell.split()) > 2 * most_words:
             lines = plural(len(table) - row, "line")
             return _cut(table, row, f"skipped {lines} below the table, from {cell[:30]!r}")
     return table
 
 
 def _without_totals(table: Table) -> Table:
-    """A last row goes if it is called a total, or has no name, and its numbers bear that out."""
+    """Drop a last row that is called a total, or has no name, if its numbers are the columns' sums."""
     if len(table) < 3 or not table.named:
         return table
     columns = table.columns[:20]
-    cells = [column.cell(len(table) - 1) for column in columns]
+    cells = [_content(column, len(table) - 1) for column in columns]
     called = [cell for cell in cells if vocabulary.names_total(cell)]
     if not called and cells[0]:
         return table
     numeric = [column for column, cell in zip(columns, cells) if cell and cell not in called]
     sums = [_sums_up(column, means=bool(called)) for column in numeric]
-    if not (any(sums) or not sums if called else len(table) > 3 and columns[0].is_text and all(sums)):
+    is_total = (any(sums) or not sums) if called else (len(table) > 3 and columns[0].is_text and all(sums))
+    if not is_total:
         return table
     remark = f"left out the last row, {called[0]!r}" if called else "left out the last row, of totals"
     return _cut(table, len(table) - 1, remark)
+
+
+def _content(column: Column, row: int) -> str:
+    """The cell, or "" for a gap in any spelling, which is all that a large file's parser keeps of one."""
+    cell = column.cell(row)
+    return "" if cell.lower() in column.notation.gaps else cell
 
 
 def _cut(table: Table, end: int, remark: str) -> Table:

@@ -1,0 +1,38 @@
+"""A pandas index, from a DataFrame or saved in a file, as a table's ids."""
+
+from dataclasses import replace
+
+from simcli.io import vocabulary
+from simcli.io.column import Column
+from simcli.io.notation import Notation
+from simcli.io.options import ReadOptions
+from simcli.io.table import Table, fold
+
+_JOINER = " / "
+
+
+def with_index(table: Table, levels: list[Column], options: ReadOptions) -> Table:
+    """Several levels make one id, as in `Oslo / 2024`. Levels that key a long table become its columns."""
+    if _keys_long_table(levels, options) or not table.columns:
+        return replace(table, columns=levels + table.columns)
+    if len(levels) == 1:
+        return replace(table, ids=levels[0])
+    wanted = {fold(name) for name in (options.id, options.label, options.group, *options.columns) if name}
+    parts = ([level.words.levels[code] for code in level.words.codes.tolist()] for level in levels)
+    title = _JOINER.join(level.name for level in levels if level.name)
+    return replace(
+        table,
+        columns=table.columns + [level for level in levels if fold(level.name) in wanted],
+        ids=Column(title, list(map(_JOINER.join, zip(*parts))), Notation()),
+    )
+
+
+def _keys_long_table(levels: list[Column], options: ReadOptions) -> bool:
+    if options.wide:
+        return False
+    if options.long:
+        return len(levels) > 1 or fold(levels[0].name) in map(fold, options.long)
+    raters = [level for level in levels if vocabulary.names_rater(level.name)]
+    if len(levels) == 1:
+        return bool(raters) and len(raters[0].words.levels) < len(raters[0])
+    return bool(raters) and any(vocabulary.names_item(level.name) for level in levels)
