@@ -4,6 +4,7 @@ import gc
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import count, islice
 from types import FunctionType
 from typing import Any
 
@@ -11,8 +12,9 @@ import llvmlite.binding as llvm
 import numba
 from llvmlite import ir
 from numba import config, types
+from numba.core.compiler_lock import global_compiler_lock
 from numba.core.errors import NumbaError
-from numba.extending import intrinsic, register_jitable
+from numba.extending import register_jitable
 from numba.np.arrayobj import populate_array
 
 from simcli.jit import intrinsics, linker
@@ -23,36 +25,40 @@ __all__ = ["Compiled", "NumbaError"]
 # No reference counts, no exception on division by zero, and no fastmath, which assumes away NaN.
 _OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True, "no_cpython_wrapper": True}
 _C_LIBRARY = {*dir(math), "memset", "memcpy", "memmove", "rint", "fmax", "fmin"}
+_WORD = ir.IntType(64)
 _registered: set[FunctionType] = set(intrinsics.IMPLEMENTED)
 _in_use: list[Any] = []  # machine code is freed with its library
 
 
 class Compiled:
     def __init__(self, loop: Any, signature: Signature) -> None:
-        _register(loop)
-        unpack = _unpacker(signature)
-
-        def entry(block: Any) -> Any:
-            return _integer(loop(*unpack(block)))
-
+        _register_callees(loop)
+        kinds = tuple(
+            types.Array(getattr(types, t), n, "C") if n else getattr(types, t) for t, n in signature
+        )
         with _compiling():
-            function = numba.njit(types.int64(types.CPointer(types.int64)), **_OPTIONS)(entry)
-        (result,) = function.overloads.values()
-        self.library, self.symbol = result.library, result.fndesc.llvm_func_name
+            (result,) = numba.njit([kinds], forceinline=True, **_OPTIONS)(loop).overloads.values()
+            self.library, self.caller = result.library, _caller(result)
+        self.symbol = _entry_name(result)
 
     def address(self) -> int:
         """Of numba's own machine code, which is good for this process only."""
-        _in_use.append(self.library)
-        return int(self.library.get_pointer_to_function(self.symbol))
+        with _compiling():
+            library = self.library.codegen.create_library(self.symbol)
+            library.add_ir_module(self.caller)
+            library.add_linking_library(self.library)
+            _in_use.append(library)
+            return int(library.get_pointer_to_function(self.symbol))
 
     def object_code(self, name: str) -> bytes | None:
         """An object file for any process; None if the code holds an address or needs numba's runtime."""
         if self.library.has_dynamic_globals:
             return None
         module = llvm.parse_assembly(self.library.get_llvm_str())
+        module.link_in(llvm.parse_assembly(str(self.caller)))
         for symbol in (*module.functions, *module.global_variables):
             if symbol.name == self.symbol:
-                symbol.name, symbol.linkage = name, "external"
+                symbol.name = name
             elif not symbol.is_declaration:
                 symbol.linkage = "internal"
         _, cpu, features = self.library.codegen.magic_tuple()  # which heeds NUMBA_CPU_NAME and the like
@@ -76,56 +82,53 @@ def _compiling() -> Iterator[None]:
     gc.disable()  # numba makes millions of objects, and sweeping them takes a tenth of its time
     config.DISABLE_JIT = False  # that is for debugging one's own code: these loops would take hours
     try:
-        yield
+        with global_compiler_lock:
+            yield
     finally:
         config.DISABLE_JIT = disabled
         if collecting:
             gc.enable()
 
 
-def _register(function: FunctionType) -> None:
-    """Let numba inline a plain function, and those that it calls."""
-    if function not in _registered and not (function.__module__ or "").startswith("numpy"):
-        _registered.add(function)
-        register_jitable(forceinline=True, **_OPTIONS)(function)
-        for reference in references(function).values():
-            if isinstance(reference, FunctionType):
-                _register(reference)
+def _register_callees(function: FunctionType) -> None:
+    """Let numba inline the plain functions that this one calls, and those that they call."""
+    for callee in references(function).values():
+        plain = isinstance(callee, FunctionType) and not (callee.__module__ or "").startswith("numpy")
+        if plain and callee not in _registered:
+            _registered.add(callee)
+            register_jitable(forceinline=True, **_OPTIONS)(callee)
+            _register_callees(callee)
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def _integer(typing: Any, result: Any) -> Any:
-    """A loop's result as an int64, with 0 for None."""
-
-    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        if result == types.none:
-            return context.get_constant(types.int64, 0)
-        return context.cast(builder, values[0], result, types.int64)
-
-    return types.int64(result), generate
+def _entry_name(loop: Any) -> str:
+    return f"entry.{loop.fndesc.llvm_func_name}"
 
 
-def _unpacker(signature: Signature) -> Any:
+def _caller(loop: Any) -> Any:
+    """An LLVM module that calls the compiled loop. Written in Python, it would compile the loop twice."""
+    context, kinds, returned = loop.target_context, loop.signature.args, loop.signature.return_type
+    module = context.create_module("caller")
+    entry = ir.FunctionType(ir.IntType(32), [_WORD.as_pointer()] * 2)
+    function = ir.Function(module, entry, _entry_name(loop))
+    builder, (out, packed) = ir.IRBuilder(function.append_basic_block()), function.args
+    words = (builder.load(builder.gep(packed, [_WORD(at)])) for at in count())
+    arguments = [_unpack(context, builder, kind, words) for kind in kinds]
+    callee = context.declare_function(module, loop.fndesc)
+    status, result = context.call_conv.call_function(builder, callee, returned, kinds, arguments)
+    if returned != types.none:
+        builder.store(context.cast(builder, result, returned, types.int64), out)
+    builder.ret(builder.zext(status.is_error, entry.return_type))
+    return module
+
+
+def _unpack(context: Any, builder: Any, kind: Any, words: Iterator[Any]) -> Any:
     """Reads what `Kernel` packed: a number, or an array's address and then its shape."""
-    kinds = [types.Array(getattr(types, t), n, "C") if n else getattr(types, t) for t, n in signature]
-    packed = types.Tuple(kinds)
-
-    def generate(context: Any, builder: Any, _: Any, block: Any) -> Any:
-        places = (builder.gep(block[0], [ir.IntType(64)(at)]) for at in range(1000))
-        values = []
-        for kind, (_, dimensions) in zip(kinds, signature):
-            word = builder.load(next(places))
-            if not dimensions:
-                values.append(builder.bitcast(word, context.get_value_type(kind)))
-                continue
-            array = context.make_array(kind)(context, builder)
-            shape = [builder.load(next(places)) for _ in range(dimensions)]
-            strides = [word.type(kind.dtype.bitwidth // 8)]
-            for extent in shape[:0:-1]:
-                strides.insert(0, builder.mul(strides[0], extent))
-            data = builder.inttoptr(word, array.data.type)
-            populate_array(array, data, shape, strides, itemsize=strides[-1], meminfo=None)
-            values.append(array._getvalue())
-        return context.make_tuple(builder, packed, values)
-
-    return intrinsic(lambda typing, block: (packed(block), generate))
+    if not isinstance(kind, types.Array):
+        return builder.bitcast(next(words), context.get_value_type(kind))
+    array = context.make_array(kind)(context, builder)
+    data, shape = builder.inttoptr(next(words), array.data.type), list(islice(words, kind.ndim))
+    strides = [_WORD(kind.dtype.bitwidth // 8)]
+    for extent in shape[:0:-1]:
+        strides.insert(0, builder.mul(strides[0], extent))
+    populate_array(array, data, shape, strides, itemsize=strides[-1], meminfo=None)
+    return array._getvalue()

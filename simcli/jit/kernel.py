@@ -15,9 +15,9 @@ from simcli.jit.key import Signature
 before_compiling: list[Callable[[], None]] = []  # each is called once, before the next loop is compiled
 
 _LOADING = threading.Lock()
-# numba's calling convention: a status, given room for the result, room for an exception, and the arguments.
-_Entry = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_char_p)
-_Word = ctypes.c_int64 * 1
+# Given room for the result and the packed arguments, it returns whether the loop raised an exception.
+_Entry = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p, ctypes.c_char_p)
+_Result = ctypes.c_int64 * 1
 
 
 class CompileError(SimcliError):
@@ -47,8 +47,8 @@ class Kernel:
                 signature.append(("float64" if real else "int64", 0))
                 layout += "d" if real else "q"
                 words.append(argument)
-        result = _Word()
-        if self._entry(tuple(signature))(result, _Word(), struct.pack(layout, *words)):
+        result = _Result()
+        if self._entry(tuple(signature))(result, struct.pack(layout, *words)):
             raise RuntimeError(
                 f"{self.loop.__name__} raised an exception, such as for an index out of bounds"
             )
