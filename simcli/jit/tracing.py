@@ -19,6 +19,7 @@ _ARITHMETIC = ("add", "multiply", "absolute", "maximum", "minimum", *_COMPARISON
 _LOGIC = ("logical_and", "logical_or", "logical_xor", "logical_not")
 _BITWISE = ("bitwise_and", "bitwise_or", "bitwise_xor", "invert")
 _SIGNED = ("subtract", "negative", "positive", "square")
+_LOGARITHMS = ("log", "log2", "log10", "log1p")
 # For each type of operand, the ufuncs that mean the same to numba as to NumPy.
 UFUNCS = {
     "bool": (*_ARITHMETIC, *_LOGIC, *_BITWISE),
@@ -26,9 +27,10 @@ UFUNCS = {
     "float64": (
         *_ARITHMETIC, *_SIGNED, *_LOGIC, "divide", "reciprocal", "power", "sqrt", "hypot", "fabs", "sign",
         "fmax", "fmin", "floor", "ceil", "trunc", "rint", "isnan", "isfinite", "isinf", "exp", "expm1",
-        "log", "log2", "log10", "log1p", "sin", "cos", "tan", "arcsin", "arccos", "arctan", "arctan2", "tanh",
+        *_LOGARITHMS, "sin", "cos", "tan", "arcsin", "arccos", "arctan", "arctan2", "tanh",
     ),
 }  # fmt: skip
+_NAN_SOURCES = {"nan", "inf", "divide", "reciprocal", "power", "sqrt", "arcsin", "arccos", *_LOGARITHMS}
 
 
 def traced(formula: Formula, arity: int) -> Formula:
@@ -49,6 +51,11 @@ def traced(formula: Formula, arity: int) -> Formula:
 def compiles(formula: Formula) -> bool:
     """Whether a kernel may call it: it is simcli's own, or was traced."""
     return (formula.__module__ or "").startswith("simcli.")
+
+
+def may_give_nan(formula: Formula) -> bool:
+    """Whether a traced formula has an operation that is undefined for some numbers."""
+    return not _NAN_SOURCES.isdisjoint(formula.__code__.co_names)
 
 
 @cache
