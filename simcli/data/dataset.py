@@ -1,5 +1,6 @@
 """A file's content once its meaning is settled: ids, values, gaps and the label."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, overload
@@ -19,6 +20,7 @@ class Sparse:
     cells: Array  # float64
     width: int
     gaps: bool  # an absent cell is a gap (ratings), or else a true 0 (LIBSVM)
+    times: Array | None = None  # when each cell was recorded, if the file says; NaN where it does not
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -33,7 +35,8 @@ class Sparse:
         first, lengths = self.starts[:-1][rows], np.diff(self.starts)[rows]
         starts = starts_of(lengths)
         at = np.repeat(first - starts[:-1], lengths) + np.arange(starts[-1])
-        return replace(self, starts=starts, columns=self.columns[at], cells=self.cells[at])
+        times = None if self.times is None else self.times[at]
+        return replace(self, starts=starts, columns=self.columns[at], cells=self.cells[at], times=times)
 
 
 @dataclass(frozen=True)
@@ -99,13 +102,45 @@ class Numbered(Picked):
         super().__init__(range(1, count + 1), range(count))
 
 
+def number_text(number: float) -> str:
+    """A number's shortest spelling: 7.0 is 7, and NaN is empty."""
+    return "" if math.isnan(number) else repr(float(number)).removesuffix(".0")
+
+
+class NumberTexts(Sequence[str]):
+    """One column of an array as text, made only when it is asked for."""
+
+    def __init__(self, values: Array, column: int = 0) -> None:
+        # The whole array and no view of it, so that a pickle holds the numbers once.
+        self.values, self.column = values, column
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @overload
+    def __getitem__(self, at: int) -> str: ...
+    @overload
+    def __getitem__(self, at: slice) -> list[str]: ...
+    def __getitem__(self, at: int | slice) -> str | list[str]:
+        numbers = self.values[at] if self.values.ndim == 1 else self.values[at, self.column]
+        return (
+            list(map(number_text, numbers.tolist())) if isinstance(at, slice) else number_text(float(numbers))
+        )
+
+
 @dataclass(frozen=True)
 class Labels:
-    """A column of classes or groups."""
+    """A column of classes, groups or quantities."""
 
     name: str
     codes: Array  # int64 positions in `classes`; -1 where a row has none
     classes: Sequence[str]  # sorted, as numbers if they all are numbers
+    values: Array | None = None  # each class as a number, if they all are numbers: 12 for "$12"
+
+    @property
+    def numbers(self) -> Array | None:
+        """Each row's label as a number, NaN where it has none. None if some class is no number."""
+        return None if self.values is None else np.append(self.values, np.nan)[self.codes]
 
     def __getitem__(self, rows: Array) -> Labels:
         return replace(self, codes=self.codes[rows])
@@ -146,13 +181,15 @@ class Dataset:
     file_columns: Sequence[str] = ()  # a table's columns of every role, which positions count
     borrowed: int = 0  # so many of the last columns are there only because some query has them
     kind: Kind = "table"
-    # The columns that are neither plain numbers nor categories. A date is in days since 1970, an ordered
-    # value counts steps, and the n-th latitude goes with the n-th longitude.
+    # The columns that are neither plain numbers nor categories. A date is in days since 1970 (a Unix time
+    # keeps its own unit), an ordered value counts steps, and the n-th latitude goes with the n-th longitude.
     types: Mapping[int, Literal["ordered", "date", "latitude", "longitude"]] = field(default_factory=dict)
     compounds: Sequence[Compound] = ()
     # The cells of every column of a wide table as they were written, by position in the file.
     written: Mapping[str, Sequence[str]] = field(default_factory=dict)
     positions: Array | None = None  # of the rows in the file, if they are not simply all of them
+    name_column: str | None = None  # the column of names or titles, where another column gives the ids
+    schema: Any = None  # the io.schema.roles.Schema of its wide table, by which queries are read alike
 
     def __repr__(self) -> str:
         label = f", label {self.label.name}" if self.label else ""
@@ -177,4 +214,6 @@ class Dataset:
 
     def cells(self, column: str) -> Sequence[str]:
         """These rows' cells in a column of the file, as they were written."""
+        if column not in self.written and isinstance(self.values, np.ndarray):
+            return NumberTexts(self.values, self.columns.index(column))
         return Picked(self.written[column], self.file_rows)

@@ -8,22 +8,36 @@ A format whose meaning is fixed (arrays, LIBSVM, fingerprints) goes straight to 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from simcli.io.options import FORMATS, ReadOptions
+from simcli.io.formats import FORMATS
+from simcli.io.options import ReadOptions
 
 if TYPE_CHECKING:
     from simcli.io.description import Description, describe
     from simcli.io.names import Names, load_names
-    from simcli.io.pair import load_pair
-    from simcli.io.reading import load
+    from simcli.io.reading import load, load_cells
+    from simcli.io.reference import Reference, load_pair
 
-__all__ = ["FORMATS", "Description", "Names", "ReadOptions", "describe", "load", "load_names", "load_pair"]
+__all__ = [
+    "FORMATS",
+    "Description",
+    "Names",
+    "ReadOptions",
+    "Reference",
+    "describe",
+    "load",
+    "load_cells",
+    "load_names",
+    "load_pair",
+]
 
 _HOMES = {
     "Description": "description",
     "describe": "description",
     "Names": "names",
     "load_names": "names",
-    "load_pair": "pair",
+    "Reference": "reference",
+    "load_pair": "reference",
+    "load_cells": "reading",
     "load": "reading",
 }
 

@@ -3,30 +3,19 @@
 The words define its meaning. Each kind of storage adds only a quicker way to the same answer.
 """
 
-import math
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from simcli.data.dataset import Array
+from simcli.data.dataset import Array, number_text
 from simcli.io.limits import MAX_CELL_LENGTH, cell_too_long
 from simcli.io.notation import Notation, is_number
 
 _GLANCE = 1000  # cells enough to tell that a long column is text, or is not whole numbers
-
-
-class lazy[T]:
-    """functools.cached_property without its lock, which before Python 3.12 makes threads take turns."""
-
-    def __init__(self, compute: Callable[[Any], T]) -> None:
-        self.compute = compute
-
-    def __get__(self, instance: Any, owner: type) -> T:
-        value = instance.__dict__[self.compute.__name__] = self.compute(instance)
-        return value
 
 
 class Words(NamedTuple):
@@ -56,8 +45,9 @@ def text_of(value: object, decimal: str | None = None) -> str:
     if isinstance(value, str):
         return value
     if isinstance(value, float):
-        text = "" if math.isnan(value) else repr(float(value)).removesuffix(".0")
-        return text.replace(".", decimal or ".")
+        return number_text(value).replace(".", decimal or ".")
+    if isinstance(value, np.ndarray | set | frozenset):
+        value = value.tolist() if isinstance(value, np.ndarray) else sorted(value, key=str)
     return "" if value is None else str(value)
 
 
@@ -69,15 +59,23 @@ class Column:
         self.cells = cells
         self.notation = notation
         self.nominal = nominal  # declared to hold categories, even if they look like numbers
+        self.order: Sequence[str] = ()  # the declared levels of an ordered category, lowest first
 
     def __len__(self) -> int:
         return len(self.cells)
 
     def __getitem__(self, rows: slice) -> Self:
-        return type(self)(self.name, self.cells[rows], self.notation, nominal=self.nominal)
+        part = type(self)(self.name, self.cells[rows], self.notation, nominal=self.nominal)
+        part.order = self.order
+        return part
+
+    @property
+    def is_spelled(self) -> bool:
+        """Whether `words` is at hand. For a large column of plain numbers it is slow to make."""
+        return "words" in vars(self)
 
     def cell(self, row: int) -> str:
-        if "words" in vars(self):
+        if self.is_spelled:
             return self.words.levels[int(self.words.codes[row])]
         return self[row : row + 1].words.levels[0]
 
@@ -105,11 +103,11 @@ class Column:
         except ValueError, OverflowError:
             return None
 
-    @lazy
+    @cached_property
     def _types(self) -> set[type]:
         return set(map(type, self.cells))
 
-    @lazy
+    @cached_property
     def words(self) -> Words:
         written = self._written()
         if max(map(len, written.levels), default=0) > MAX_CELL_LENGTH:
@@ -118,7 +116,7 @@ class Column:
             return written
         return written.renamed(list(map(tidy, written.levels)))
 
-    @lazy
+    @cached_property
     def _parsed(self) -> tuple[Array, Array | None]:
         """Each cell's number, and which cells are words instead (None if no cell is)."""
         numbers, wordy = self._plain(), None
@@ -141,7 +139,7 @@ class Column:
     def wordy(self) -> Array | None:
         return self._parsed[1]
 
-    @lazy
+    @cached_property
     def is_text(self) -> bool:
         """Whether it holds words by intent. Numbers with a stray word among them do not."""
         if self.nominal:
@@ -167,13 +165,13 @@ class Column:
         placeholders = not any(letter.isalnum() for word in spellings for letter in word)
         return not (words == 1 or numbers >= 9 * words or measured or placeholders)
 
-    @lazy
+    @cached_property
     def is_whole(self) -> bool:
         if len(self) > 20 * _GLANCE and not self[:_GLANCE].is_whole:
             return False
         return not self.is_text and _whole(self.numbers)
 
-    @lazy
+    @cached_property
     def filled(self) -> Words:
         """The words with gaps taken out: their code is -1."""
         codes, levels = self.words
@@ -182,13 +180,18 @@ class Column:
             return self.words
         return Words(np.where(kept, kept.cumsum() - 1, -1)[codes], [levels[at] for at in kept.nonzero()[0]])
 
-    @lazy
+    @property
+    def all_different(self) -> bool:
+        """Whether every row has a cell of its own, as in a column of ids."""
+        return len(self.words.levels) == len(self) and "" not in self.words.levels
+
+    @cached_property
     def gaps(self) -> int:
         if self.is_text:
             return int((self.filled.codes < 0).sum())
         return int(np.isnan(self.numbers).sum() - (0 if self.wordy is None else self.wordy.sum()))
 
-    @lazy
+    @cached_property
     def distinct(self) -> int:
         """How many different values it has, gaps aside."""
         if self.is_text or self.wordy is not None or (np.abs(self.numbers) > 2**53).any():
@@ -207,6 +210,29 @@ class ArrayColumn(Column):
 
     def _plain(self) -> Array:
         return np.asarray(self.cells, np.float64)
+
+
+class VectorColumn(Column):
+    """Cells held as the rows of a 2-D array of floats. A gap is a row of NaN."""
+
+    is_text = True
+
+    @cached_property
+    def gaps(self) -> int:
+        return int(np.isnan(self.cells).all(axis=1).sum())
+
+    @cached_property
+    def distinct(self) -> int:
+        return len({row.tobytes() for row in self.cells if not np.isnan(row).all()})
+
+    def is_blank(self) -> bool:
+        return bool(np.isnan(self.cells).all())
+
+    def _written(self) -> Words:
+        return Words.of(["" if np.isnan(row).all() else text_of(row) for row in self.cells])
+
+    def _plain(self) -> None:
+        return None
 
 
 def _whole(numbers: Array) -> bool:

@@ -1,26 +1,33 @@
 """How a source was understood, as plain data."""
 
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from simcli.data.dataset import Array, Bits, Dataset, Sparse, Values
-from simcli.errors import Note, ignore
+from simcli.data.storage import unpack_bits
+from simcli.errors import Note, SimcliError, ignore
 from simcli.io.column import Column
+from simcli.io.content import check_sheet, opened, read_content
 from simcli.io.options import ReadOptions
-from simcli.io.reading import DEFAULTS, read
+from simcli.io.reading import DEFAULTS, with_layout
+from simcli.io.schema.interpret import Reading, find_roles, interpret
 from simcli.io.schema.roles import Role
-from simcli.io.storage import transpose, unpack
+from simcli.io.schema.types.base import Text
+from simcli.io.schema.types.detect import find_type
+from simcli.io.storage import transpose
 from simcli.io.summary import summary
+from simcli.io.table import Table
 
 
 @dataclass(frozen=True)
 class ColumnDescription:
     name: str
-    role: str  # id, label, group, feature or ignored; in a long table row, column or value
-    type: str  # number, category, text or bit
+    role: str  # id, label, group, feature or ignored; in a long table row, column, value or time
+    type: str  # one of options.TYPES, or `bit` for one bit of a fingerprint
     missing: int
     distinct: int
     min: float | None
@@ -32,24 +39,99 @@ class ColumnDescription:
 class Description:
     format: str
     layout: str
-    rows: int
-    id: str | None
-    label: str | None
-    features: list[str]
-    missing: int  # gaps among the features
-    duplicates: int  # rows whose features repeat an earlier row's
-    classes: dict[str, int]
-    columns: list[ColumnDescription]
+    rows: int = 0
+    id: str | None = None
+    label: str | None = None
+    features: list[str] = field(default_factory=list)
+    missing: int = 0  # gaps among the features
+    duplicates: int = 0  # rows whose features repeat an earlier row's
+    classes: dict[str, int] = field(default_factory=dict)
+    columns: list[ColumnDescription] = field(default_factory=list)
+    types: dict[str, str] = field(default_factory=dict)  # of the features, by the file's names for them
+    kind: str = "table"
+    problem: str | None = None  # why the other commands refuse the source
 
 
 def describe(source: Any, options: ReadOptions = DEFAULTS, note: Note = ignore) -> Description:
-    reading = read(source, options, "optional")
+    """How a source is read. For a table that other commands refuse: why, and as much as can be said."""
+    options = with_layout(options, "optional")
+    with opened(source, options) as data:
+        try:
+            format, content = read_content(data, options)
+        except SimcliError as problem:
+            return _unparsed(data, options, problem, note)
+        check_sheet(options, format)
+        try:
+            reading = interpret(format, content, options, "optional")
+        except SimcliError as problem:
+            if not isinstance(content, Table) or _is_bad_option(problem):
+                raise
+            note(str(problem))
+            return _refused(format, content, options, problem)
     note(summary(reading))
+    return _described(reading, options)
+
+
+def _is_bad_option(problem: SimcliError) -> bool:
+    return str(problem).startswith("--")
+
+
+def _unparsed(data: Any, options: ReadOptions, problem: SimcliError, note: Note) -> Description:
+    """Delimited text whose header, decimal mark or rows are in doubt. A damaged file stays an error."""
+    doubts: dict[str, dict[str, Any]] = {
+        "--header": {"header": True},
+        "--decimal": {"decimal": "."},
+        "--delimiter": {},
+    }
+    answer = next((doubts[name] for name in doubts if name in str(problem)), None)
+    if answer is None or _is_bad_option(problem):
+        raise problem
+    note(str(problem))
+    with suppress(SimcliError):
+        assumed = replace(options, **answer)
+        format, content = read_content(data, assumed)
+        if isinstance(content, Table):
+            return _refused(format, content, assumed, problem)
+    return Description(options.format or "csv", "unknown", problem=str(problem))
+
+
+def _refused(format: str, table: Table, options: ReadOptions, problem: SimcliError) -> Description:
+    try:
+        table, layout, roles = find_roles(table, options, "optional")
+    except SimcliError:
+        layout, roles = "unknown", [Role("feature", "no role is settled")] * len(table.columns)
+    columns = [_column(table, column, role) for column, role in zip(table.columns, roles)]
+    features = [column for column, role in zip(columns, roles) if role.is_compared]
+    id_, label = (
+        next((column.name for column in columns if column.role == name), None) for name in ("id", "label")
+    )
+    return Description(
+        format,
+        layout,
+        rows=len(table),
+        id=id_,
+        label=label,
+        features=[column.name for column in features],
+        missing=sum(column.missing for column in features),
+        columns=columns,
+        types={column.name: column.type for column in features},
+        problem=str(problem),
+    )
+
+
+def _described(reading: Reading, options: ReadOptions) -> Description:
     dataset, table, label = reading.dataset, reading.table, reading.dataset.label
     if table is None or reading.layout == "nested":
-        columns = _features(dataset)
+        compared = columns = _features(dataset)
     else:
-        columns = list(map(_column, table.columns, reading.roles))
+        columns = [_column(table, column, role) for column, role in zip(table.columns, reading.roles)]
+        compared = [column for column, role in zip(columns, reading.roles) if role.is_compared]
+    types = {column.name: column.type for column in compared}
+    features = [*dataset.columns, *(compound.name for compound in dataset.compounds)]
+    if reading.layout == "long" or options.transpose:
+        types = dict.fromkeys(features, "number")
+    elif dataset.compounds:
+        features = [column.name for column in compared]
     id_ = reading.holder("id") or reading.holder("row") if reading.layout != "nested" else None
     counts = np.bincount(label.codes + 1, minlength=len(label.classes) + 1)[1:].tolist() if label else []
     return Description(
@@ -58,26 +140,37 @@ def describe(source: Any, options: ReadOptions = DEFAULTS, note: Note = ignore) 
         rows=len(dataset.ids),
         id=dataset.row_title or (id_.name if id_ and not options.transpose else None),
         label=label.name if label else None,
-        features=list(dataset.columns),
-        missing=_gaps(dataset.values),
-        duplicates=len(dataset.ids) - _distinct_rows(dataset.values),
+        features=features,
+        missing=_gaps(dataset.values) + sum(int((each.codes < 0).sum()) for each in dataset.compounds),
+        duplicates=len(dataset.ids) - _distinct_rows(_with_compounds(dataset)),
         classes=dict(zip(label.classes, counts)) if label else {},
         columns=columns,
+        types=types,
+        kind=dataset.kind,
     )
 
 
-def _column(column: Column, role: Role) -> ColumnDescription:
+def _with_compounds(dataset: Dataset) -> Values:
+    """Two rows have the same code in a compound where they have the same cell."""
+    if not dataset.compounds:
+        return dataset.values
+    return np.column_stack([np.asarray(dataset.values), *(each.codes for each in dataset.compounds)])
+
+
+def _column(table: Table, column: Column, role: Role) -> ColumnDescription:
     if role.name in ("id", "row", "column"):
         levels = column.words.levels
         blank = int((column.words.codes == levels.index("")).sum()) if "" in levels else 0
-        return ColumnDescription(
-            column.name, role.name, "text", blank, len(levels) - bool(blank), None, None, role.why
-        )
-    if column.is_text:
-        kind, extremes = "text" if role.name == "ignored" else "category", _extremes(np.empty(0))
-    else:
-        kind, extremes = "number", _extremes(column.numbers)
-    return ColumnDescription(column.name, role.name, kind, column.gaps, column.distinct, *extremes, role.why)
+        counts = blank, len(levels) - bool(blank)
+        return ColumnDescription(column.name, role.name, "text", *counts, None, None, role.why)
+    type_, numbers = role.type or Text(), np.empty(0)
+    with suppress(SimcliError):
+        type_ = role.type or find_type(column)
+        if type_.name == "number":
+            numbers = column.numbers
+            numbers = np.asarray(type_.read(table, column))
+    counts = column.gaps, column.distinct
+    return ColumnDescription(column.name, role.name, type_.name, *counts, *_extremes(numbers), role.why)
 
 
 def _extremes(numbers: Array) -> tuple[float | None, float | None]:
@@ -97,7 +190,7 @@ def _features(dataset: Dataset) -> list[ColumnDescription]:
         )
 
     if isinstance(values, Bits):
-        ones = sum(unpack(values[top : top + 4096]).sum(axis=0) for top in range(0, rows, 4096))
+        ones = sum(unpack_bits(values[top : top + 4096]).sum(axis=0) for top in range(0, rows, 4096))
         return [
             feature(at, np.array([n == rows, n > 0], float), 0, "bit")
             for at, n in enumerate(np.asarray(ones))

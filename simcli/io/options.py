@@ -8,9 +8,11 @@ from simcli.io.formats import REGISTRY
 
 FORMATS = tuple(REGISTRY)
 DUPLICATES = ("first", "last", "mean", "sum")
+TYPES = ("number", "category", "ordered", "date", "tags", "text", "vector", "bits", "place")
 
-# How much a command needs a label: not at all, if the table has one, or without fail.
-LabelNeed = Literal["optional", "wanted", "required"]
+# How much a command needs a label: not at all, if the table has one, classes without fail, or a number
+# without fail.
+LabelNeed = Literal["optional", "wanted", "required", "quantity"]
 
 
 @dataclass(frozen=True)
@@ -32,5 +34,6 @@ class ReadOptions:
     group: str | None = None
     columns: Sequence[str] = ()
     ignore: Sequence[str] = ()
+    type: Sequence[str] = ()  # each is COL=TYPE
     duplicates: str | None = None
     transpose: bool = False

@@ -4,13 +4,19 @@ from dataclasses import replace
 from typing import Any
 
 from simcli.data.dataset import Dataset
-from simcli.errors import Note, SimcliError, ignore
-from simcli.io.content import opened, read_content
+from simcli.errors import Note, SimcliError, ignore, plural
+from simcli.io.content import check_sheet, opened, read_content
+from simcli.io.notation import Notation
 from simcli.io.options import LabelNeed, ReadOptions
-from simcli.io.schema.interpret import Reading, assigns_roles, interpret
+from simcli.io.schema.cells import cells_dataset
+from simcli.io.schema.interpret import Reading, interpret
+from simcli.io.schema.roles import assigns_roles
+from simcli.io.schema.wide import table_of
 from simcli.io.summary import summary
+from simcli.io.table import Table
 
 DEFAULTS = ReadOptions()
+_NEEDED = ("required", "quantity")
 
 
 def load(
@@ -20,28 +26,53 @@ def load(
     if isinstance(source, Dataset):
         return as_loaded(source, options, label)
     reading = read(source, options, label)
+    check_sheet(options, reading.format)
     note(summary(reading))
     return reading.dataset
+
+
+def load_cells(source: Any, options: ReadOptions = DEFAULTS, *, note: Note = ignore) -> Dataset:
+    """A wide table's ids and its cells as they were written, for comparing them as text.
+
+    The Dataset has no features, and `written` has every column that --columns and --ignore leave. No cell is
+    refused for not fitting its column's type.
+    """
+    if isinstance(source, Dataset):
+        return as_loaded(source, options, "optional")
+    with opened(source, options) as data:
+        content = read_content(data, replace(options, wide=True, long=()))[1]
+        table = content if isinstance(content, Table) else table_of(content, Notation(na=options.na))
+        dataset = cells_dataset(table, options)
+    ids = f"; ids from {dataset.row_title}" if dataset.row_title else ""
+    size = f"{plural(len(table), 'row')} × {plural(len(dataset.written), 'column')}"
+    note("; ".join([f"{table.source}: {size}{ids}", *table.remarks]))
+    return dataset
 
 
 def as_loaded(data: Dataset, options: ReadOptions, need: LabelNeed) -> Dataset:
     if options != DEFAULTS:
         raise SimcliError("This data is loaded already. Give the reading options to load().")
-    if need == "required" and data.label is None:
+    if need in _NEEDED and data.label is None:
         raise SimcliError(f"{data.source} was loaded without a label. Name it, as in load(…, label='last').")
     return data
 
 
+def with_layout(options: ReadOptions, need: LabelNeed) -> ReadOptions:
+    """Only a wide table has a column of labels, ids or groups."""
+    if need not in _NEEDED and not assigns_roles(options):
+        return options
+    if options.long:
+        raise SimcliError(
+            "A long table has no label, id or group column. Leave out --long, or read it as ratings."
+        )
+    return replace(options, wide=True)
+
+
 def read(source: Any, options: ReadOptions, need: LabelNeed) -> Reading:
-    if need == "required" or assigns_roles(options):
-        if options.long:
-            raise SimcliError(
-                "A long table has no label, id or group column. Leave out --long, or read it as ratings."
-            )
-        options = replace(options, wide=True)
+    options = with_layout(options, need)
     with opened(source, options) as data:
         reading = interpret(*read_content(data, options), options, need)
-    if need == "required" and reading.dataset.label is None:
+    if need in _NEEDED and reading.dataset.label is None:
         hint = "Name it with --label, by header or position, such as --label last."
         if options.transpose:
             hint = "--transpose leaves the rows without one; save the table with a column for --label."

@@ -4,11 +4,31 @@ from collections.abc import Sequence
 
 from simcli.errors import plural
 from simcli.io.column import Column
+from simcli.io.schema import assign, identifiers, metadata
 from simcli.io.schema.interpret import Reading
-from simcli.io.schema.roles import (
-    ANOTHER_ID,
-    FREE_TEXT,
+
+# The columns that a guess left out are named, each group with its reason.
+_LEFT_OUT = (
+    identifiers.ANOTHER_ID,
+    identifiers.COUNTER,
+    identifiers.ROW_NAMES,
+    metadata.COLUMN_COUNT,
+    metadata.SETTING,
+    metadata.ANNOTATION,
+    metadata.TOTAL,
+    assign.BESIDE_MATRIX,
+    assign.BESIDE_VECTORS,
 )
+_TYPES_SAID = {
+    "category": "categories",
+    "ordered": "ordered values",
+    "date": "dates",
+    "place": "places",
+    "tags": "tags",
+    "text": "text",
+    "vector": "vectors",
+    "bits": "bits",
+}
 
 
 def summary(reading: Reading) -> str:
@@ -21,13 +41,17 @@ def summary(reading: Reading) -> str:
         return plural(count, noun) + (f" ({title})" if title else "")
 
     rows = counted(len(dataset.ids), "row", dataset.row_title if reading.layout == "long" else None)
-    parts = [f"{rows} × {counted(len(dataset.columns), 'column', dataset.column_title)}"]
+    parts = [
+        f"{rows} × {counted(len(dataset.columns) + len(dataset.compounds), 'column', dataset.column_title)}"
+    ]
     if reading.layout == "long":
         value = reading.holder("value")
         parts[0] = f"a long table of {parts[0]}"
         parts.append(
             "no values, so each pair counts as 1" if value is None else f"values from {called(value)}"
         )
+        if (time := reading.holder("time")) is not None:
+            parts.append(f"times from {called(time)}")
     elif table and not table.named and table.layout is None:
         parts.append("no header")
     if (id_ := reading.holder("id")) is not None:
@@ -35,16 +59,24 @@ def summary(reading: Reading) -> str:
     if dataset.label:
         label, classes = reading.holder("label"), len(dataset.label.classes)
         name = "labels" if label is None else f"label {called(label)}"
-        parts.append(f"{name} ({classes:,} {'class' if classes == 1 else 'classes'})")
+        values = dataset.label.values
+        if values is not None and (classes > 100 or (values % 1).any()):
+            parts.append(f"{name} ({values.min():g} to {values.max():g})")
+        else:
+            parts.append(f"{name} ({classes:,} {'class' if classes == 1 else 'classes'})")
     elif (turned := reading.holder("label")) is not None:
         parts.append(f"left out {called(turned)} (the label, before transposing)")
-    if dataset.categories:
-        parts.append(f"categories in {_few([dataset.columns[at] for at in dataset.categories])}")
+    if dataset.kind == "matrix":
+        parts.append("a matrix of scores between its rows")
     if table:
-        for why in (FREE_TEXT, ANOTHER_ID):
+        columns = list(zip(table.columns, reading.roles))
+        for type_, said in _TYPES_SAID.items():
             if names := [
-                called(column) for column, role in zip(table.columns, reading.roles) if role.why == why
+                c.name for c, role in columns if role.is_compared and role.type and role.type.name == type_
             ]:
+                parts.append(f"{said} in {_few(names)}")
+        for why in _LEFT_OUT:
+            if names := [called(c) for c, role in columns if role.name == "ignored" and role.why == why]:
                 parts.append(f"left out {_few(names)} ({why})")
         parts += table.remarks
     return " ".join(f"{dataset.source}: {'; '.join(parts)}".splitlines())

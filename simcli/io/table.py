@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from simcli.data.dataset import Array, Numbered
+from simcli.data.dataset import Array, Kind, Numbered
 from simcli.errors import SimcliError, plural, suggest
 from simcli.io.column import Column
 from simcli.io.notation import is_number
@@ -26,6 +26,7 @@ class Table:
     layout: str | None = None  # "wide", or "nested" for the keys and values of nested objects
     ids: Column | None = None  # ids that are no column, such as an index or the outer keys
     label: int | None = None
+    kind: Kind | None = None
     guess: bool = True  # whether an id or a label may be guessed
     as_given: bool = False  # a DataFrame or an array, which loses no row or column to a guess
     numbers_from: int = 1  # for rows without ids; a DataFrame keeps its own numbers
@@ -69,6 +70,21 @@ def fold(name: str) -> str:
     return unicodedata.normalize("NFC", name.strip()).casefold()
 
 
+def split_names(given: Sequence[str], names: Sequence[str]) -> list[str]:
+    """The names in an option's values. A comma sets two names apart, unless it is within a column's name."""
+    if not any("," in text for text in given):
+        return list(given)
+    with_commas = set() if isinstance(names, Numbered) else {fold(name) for name in names if "," in name}
+    found = []
+    for parts in (text.split(",") for text in given):
+        while parts:
+            longest = (n for n in range(len(parts), 1, -1) if fold(",".join(parts[:n])) in with_commas)
+            count = next(longest, 1) if with_commas else 1
+            found.append(",".join(parts[:count]).strip())
+            del parts[:count]
+    return found
+
+
 def find_columns(wanted: Sequence[str], names: Sequence[str], option: str, source: str) -> list[int]:
     """The positions that an option means: by name in any letter case, else from 1, or `last`."""
     found: list[int] = []
@@ -76,7 +92,7 @@ def find_columns(wanted: Sequence[str], names: Sequence[str], option: str, sourc
     positions: dict[str, list[int]] = {}
     for at, name in enumerate(known):
         positions.setdefault(fold(name), []).append(at)
-    for name in map(str, wanted):
+    for name in split_names(list(map(str, wanted)), names):
         if alike := positions.get(fold(name)):
             found += [at for at in alike if names[at] == name] or alike
         elif fold(name) == "last":
@@ -90,3 +106,10 @@ def find_columns(wanted: Sequence[str], names: Sequence[str], option: str, sourc
                 f"It has {plural(len(names), 'column')}: {listed}"
             )
     return found
+
+
+def find_column(wanted: str, table: Table, option: str) -> int:
+    """The position that an option of one column means."""
+    if len(names := split_names([wanted], table.names)) > 1:
+        raise SimcliError(f"{option} takes one column, and {table.source} has none called {wanted!r}.")
+    return find_columns(names, table.names, option, table.source)[0]

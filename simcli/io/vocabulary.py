@@ -1,6 +1,7 @@
 """What a header says about its column."""
 
 import re
+from functools import lru_cache
 
 
 def _words(text: str) -> tuple[str, ...]:
@@ -9,7 +10,9 @@ def _words(text: str) -> tuple[str, ...]:
 
 # In order of preference.
 LABELS = _words("label class target species classlabel labels diagnosis outcome variety cultivar")
-VALUES = _words("rating ratings score stars value weight count plays playcount quantity vote grade")
+VALUES = _words(
+    "rating ratings score stars value weight count plays playcount quantity qty vote grade hours clicks"
+)
 
 _RATERS = _words("user uid username rater critic reviewer customer member person viewer reader listener row")
 _ITEMS = _words(
@@ -18,27 +21,54 @@ _ITEMS = _words(
 _IDS = _words("id ids uuid guid name names rowname rownames identifier unnamed0")
 _KEYS = _words("index idx key no nr number code sample subject patient word")
 _TIMES = _words("timestamp time date datetime ts year unixtime ratedat createdat")
+_ENDINGS = _words("id idx name title number no code description")
+_BASKETS = _words("order transaction invoice basket receipt session visitor playlist")
+_COUNTS = _words(
+    "count counts plays playcount listens quantity qty hours minutes playtime clicks views visits purchases"
+    " frequency freq reads abundance n"
+)
+_SERIALS = _words("phone telephone mobile isbn isbn13 ssn ean upc barcode sku mrn")
+_CODES = _words("zip zipcode postcode postalcode plz pincode fips")
+_PROSE = _words(
+    "text description desc review comment comments plot summary synopsis overview abstract message body"
+    " content sentence question answer tweet note notes feedback bio lyrics address"
+)
+_LISTS = _words(
+    "tags tag genres genre keywords categories topics labels skills ingredients authors cast actors amenities"
+    " interests languages hobbies items"
+)
 _ORDINARY_ENDING = r"(?:ac|pa|val|gr|hum|lip|sol|liqu|flu|m|b|rap|hybr|cov|o|orch|a|k|v)id$"
 
 
-def _key(name: str) -> str:
+@lru_cache(1 << 16)
+def key_of(name: str) -> str:
+    """Only its letters and digits, in lower case."""
     return "".join(filter(str.isalnum, name.casefold()))
 
 
+def words_of(name: str) -> list[str]:
+    """pickup and lat for pickup_lat, pickupLat and "Pickup lat"."""
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+
+
+def _last_word(name: str) -> str:
+    return "".join(words_of(name)[-1:])
+
+
 def _subject(name: str) -> str:
-    """`user` for userId, User-ID and user_name."""
-    key = _key(name)
-    ending = next((ending for ending in ("id", "idx", "name", "title") if key.endswith(ending)), "")
+    """`user` for userId, User-ID, user_name and user_number."""
+    key = key_of(name)
+    ending = next((ending for ending in _ENDINGS if key.endswith(ending)), "")
     return key if key in _RATERS + _ITEMS else key.removesuffix(ending)
 
 
 def label_rank(name: str) -> int | None:
-    key = _key(name)
+    key = key_of(name)
     return LABELS.index(key) if key in LABELS else None
 
 
 def value_rank(name: str) -> int | None:
-    key = _key(name)
+    key = key_of(name)
     return next((rank for rank, word in enumerate(VALUES) if key.endswith(word)), None)
 
 
@@ -50,13 +80,74 @@ def names_item(name: str) -> bool:
     return _subject(name) in _ITEMS
 
 
+def names_basket(name: str) -> bool:
+    """order_id, InvoiceNo: it may stand for a rater, in a list of what was bought together."""
+    return _subject(name) in _BASKETS
+
+
+def names_count(name: str) -> bool:
+    return _last_word(name) in _COUNTS or words_of(name)[:1] in (["hours"], ["playtime"])
+
+
+def names_rating(name: str) -> bool:
+    return key_of(name).endswith(("rating", "ratings", "stars", "vote", "grade"))
+
+
+def names_price(name: str) -> bool:
+    return _last_word(name) in ("price", "cost")
+
+
+def names_counted_thing(name: str) -> bool:
+    """gene_id, OTU ID: the rows of a table of counts."""
+    return _subject(name) in ("gene", "otu", "asv", "transcript", "taxon", "term")
+
+
 def names_time(name: str) -> bool:
-    return _key(name) in _TIMES
+    """timestamp, order_date, rated_at; but not play_time, which is an amount."""
+    return (
+        key_of(name) in _TIMES
+        or _last_word(name) in ("date", "timestamp", "at")
+        or key_of(name) == "eventtime"
+    )
+
+
+def mentions_time(name: str) -> bool:
+    """Whether large numbers under it may be dates."""
+    return bool(re.search(r"(?i)date|time|epoch|^ts$|^dob$|[_ ]at$|(?-i:[a-z]At)$", name))
+
+
+def names_code(name: str) -> bool:
+    """postcode, area_code: digits under it are no amounts."""
+    key = key_of(name)
+    return key in _CODES or (key.endswith(("code", "zip")) and _last_word(name) in ("code", *_CODES))
+
+
+def names_serial(name: str) -> bool:
+    """phone, account_number: if the values are all different, they identify the rows."""
+    key = key_of(name)
+    return key in _SERIALS or (
+        key.endswith(("number", "no", "key")) and _last_word(name) in ("number", "no", "key")
+    )
+
+
+def names_counter(name: str) -> bool:
+    """What spreadsheets, pandas and R call a column of row numbers."""
+    if name in ("", "#") or re.fullmatch(r"X(\.\d)?|\.\.\.1|Unnamed: 0(\.\d)*", name):
+        return True
+    return key_of(name) in ("index", "level0", "no", "nr", "sno", "srno", "slno", "rownumber", "rownum")
+
+
+def names_prose(name: str) -> bool:
+    return _last_word(name) in _PROSE
+
+
+def names_list(name: str) -> bool:
+    return _last_word(name) in _LISTS
 
 
 def names_id(name: str) -> bool:
     """id, PassengerId, sample_id, name."""
-    key = _key(name)
+    key = key_of(name)
     return key in _IDS or (
         "id" in key and bool(re.search(r"[\W_](?i:id)$|[a-z](?:Id|ID)$|^(?i:id)[\W_]", name))
     )
@@ -64,22 +155,28 @@ def names_id(name: str) -> bool:
 
 def may_name_id(name: str) -> bool:
     """PASSENGERID, user, index: an id if the values are all different, too."""
-    key = _key(name)
+    key = key_of(name)
     runs_into_id = key.endswith("id") and not re.search(_ORDINARY_ENDING, key)
-    return runs_into_id or name == "#" or key in _KEYS or names_rater(name) or names_item(name)
+    is_key = name == "#" or key in _KEYS or names_serial(name) or names_code(name)
+    return runs_into_id or is_key or names_rater(name) or names_item(name)
 
 
 def names_name(name: str) -> bool:
-    return _key(name).endswith(("name", "title"))
+    return key_of(name).endswith(("name", "title"))
+
+
+def names_name_part(name: str) -> bool:
+    """first_name, Surname: many rows may share one."""
+    return bool(re.fullmatch("(first|last|middle|given|family|sur|fore)name", key_of(name)))
 
 
 def is_heading(cell: str) -> bool:
     """A word far likelier to be a header than data."""
-    return _key(cell) in _IDS + LABELS + _KEYS[:3] or _subject(cell) in _RATERS + _ITEMS
+    return key_of(cell) in _IDS + LABELS + _KEYS[:3] or _subject(cell) in _RATERS + _ITEMS
 
 
 def names_total(cell: str) -> bool:
-    return _key(cell) in _words("total totals grandtotal sum average avg mean gesamt summe")
+    return key_of(cell) in _words("total totals grandtotal sum average avg mean gesamt summe")
 
 
 def opens_note(cell: str) -> bool:

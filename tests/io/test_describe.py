@@ -20,6 +20,9 @@ def test_a_wide_table(write):
         "missing": 1,
         "duplicates": 1,
         "classes": {"p": 2, "q": 1},
+        "types": {"x": "number", "colour": "category"},
+        "kind": "table",
+        "problem": None,
     }
     assert columns == [
         ("id", "id", "text", 0, 3, None, None),
@@ -38,7 +41,7 @@ def test_a_long_table(write):
         3,
         1,
     )
-    assert [column.role for column in found.columns] == ["row", "column", "value", "ignored"]
+    assert [column.role for column in found.columns] == ["row", "column", "value", "time"]
 
 
 @pytest.mark.parametrize(

@@ -38,13 +38,13 @@ def test_guesses_can_be_undone(read):
     assert read(text, id="none", label="none").columns == ["id", "x", "class"]
 
 
-def test_other_ids_and_free_text_are_left_out_by_name(write):
+def test_the_rows_names_are_left_out_by_name(write):
     text = table("id,name,note,x,kind", lambda at: (at, f"n{at}", f"some words {at}", at / 7, "ab"[at % 2]))
     notes = []
     dataset = load(write(text), note=notes.append)
     assert (dataset.columns, dataset.categories) == (["x", "kind"], {1: ["a", "b"]})
     assert len(notes) == 1
-    assert all(words in notes[0] for words in ("ids from id", "note (free text)", "name (another id)"))
+    assert all(words in notes[0] for words in ("ids from id", "text in note", "name (it names the rows)"))
 
 
 @pytest.mark.parametrize(
@@ -97,9 +97,8 @@ def test_categories_keep_their_gaps(read, rows):
     ]
 
 
-@pytest.mark.parametrize("cell", [lambda at: "-" if at % 3 else at, lambda at: f"{at} kg"])
-def test_numbers_never_turn_into_categories(refusal, cell):
-    assert "is not a number" in refusal(table("id,x,y", lambda at: (at, 1.5, cell(at))))
+def test_numbers_never_turn_into_categories(refusal):
+    assert "is not a number" in refusal(table("id,x,y", lambda at: (at, 1.5, "-" if at % 3 else at)))
 
 
 def test_categories_may_look_like_numbers(read):

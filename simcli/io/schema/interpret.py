@@ -4,23 +4,22 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from simcli.data.dataset import Dataset, Sparse
+from simcli.data.dataset import Dataset, Kind, Sparse
 from simcli.errors import SimcliError
+from simcli.io import vocabulary
 from simcli.io.column import Column
 from simcli.io.notation import Notation
 from simcli.io.options import LabelNeed, ReadOptions
+from simcli.io.schema.assign import wide_roles
+from simcli.io.schema.kinds import with_kind
+from simcli.io.schema.layout import long_roles
 from simcli.io.schema.long import long_dataset
-from simcli.io.schema.roles import (
-    Roles,
-    holders,
-    is_none,
-    long_roles,
-    special_columns,
-    wide_roles,
-)
-from simcli.io.schema.wide import table_of, wide_dataset
+from simcli.io.schema.matrix import first_matrix
+from simcli.io.schema.metadata import ANNOTATION, COLUMN_COUNT
+from simcli.io.schema.roles import Roles, Schema, assigns_roles, chosen, holder, is_none
+from simcli.io.schema.wide import Field, groups_of, table_of, wide_dataset
 from simcli.io.storage import take_columns, transpose
-from simcli.io.table import Table, find_columns, fold
+from simcli.io.table import Table, find_columns, fold, split_names
 
 
 class Reading(NamedTuple):
@@ -30,30 +29,35 @@ class Reading(NamedTuple):
     format: str
     layout: str  # wide, long or nested
     table: Table | None = None  # None where the format settled the meaning
-    roles: Roles = []  # noqa: RUF012
+    roles: Roles = ()
+
+    @property
+    def schema(self) -> Schema | None:
+        return None if self.table is None else Schema(self.table.names, self.roles, self.table.named)
 
     def holder(self, role: str) -> Column | None:
-        return next((self.table.columns[at] for at in holders(self.roles, role) if self.table), None)
-
-
-def assigns_roles(options: ReadOptions) -> bool:
-    return any(name and not is_none(name) for name in (options.id, options.label, options.group))
+        return None if self.table is None else holder(self.table, self.roles, role)
 
 
 def interpret(format: str, content: Table | Dataset, options: ReadOptions, need: LabelNeed) -> Reading:
     if isinstance(content, Dataset):
-        if not (
-            assigns_roles(options) or options.long or (options.na and not isinstance(content.values, Sparse))
-        ):
+        has_gap_words = options.na and not isinstance(content.values, Sparse)
+        if not (assigns_roles(options) or options.long or options.type or has_gap_words):
             dataset = replace(content, label=None) if is_none(options.label) else content
             dataset = _select(dataset, options.columns, options.ignore)
-            return Reading(transpose(dataset) if options.transpose else dataset, format, "wide")
+            return Reading(with_kind(transpose(dataset) if options.transpose else dataset), format, "wide")
         content = table_of(content, Notation(na=options.na))
-    if roles := long_roles(content, options):
-        layout = content.layout if content.layout == "nested" else "long"
-        return Reading(read_long(content, roles, options), format, layout, content, roles)
-    roles = wide_roles(content, options, "optional" if options.transpose else need)
-    return Reading(_read_wide(content, roles, options), format, "wide", content, roles)
+    table, layout, roles = find_roles(content, options, need)
+    dataset = _read_wide(table, roles, options) if layout == "wide" else read_long(table, roles, options)
+    return Reading(dataset, format, layout, table, roles)
+
+
+def find_roles(table: Table, options: ReadOptions, need: LabelNeed) -> tuple[Table, str, Roles]:
+    """The part of the table to read, its layout, and each column's role."""
+    table = first_matrix(table)
+    if roles := long_roles(table, options):
+        return table, "nested" if table.layout == "nested" else "long", roles
+    return table, "wide", wide_roles(table, options, "optional" if options.transpose else need)
 
 
 def _select(dataset: Dataset, only: Sequence[str], without: Sequence[str]) -> Dataset:
@@ -67,25 +71,57 @@ def _select(dataset: Dataset, only: Sequence[str], without: Sequence[str]) -> Da
     return take_columns(dataset, kept)
 
 
-def read_long(table: Table, roles: Roles, options: ReadOptions) -> Dataset:
-    row, column = (table.columns[holders(roles, name)[0]] for name in ("row", "column"))
-    value = next((table.columns[at] for at in holders(roles, "value")), None)
+def read_long(table: Table, roles: Roles, options: ReadOptions, kind: Kind | None = None) -> Dataset:
+    """`kind` is the reference's, for a table of queries."""
     # --ignore may name a column of the file; the rest, and --columns, name items.
-    headers = set(map(fold, table.names)) if table.named else set()
-    ignored = [name for name in options.ignore if fold(name) not in headers]
-    if options.transpose and not (options.columns or ignored):
-        return long_dataset(table, column, row, value, options.duplicates)
-    dataset = _select(long_dataset(table, row, column, value, options.duplicates), options.columns, ignored)
-    return transpose(dataset) if options.transpose else dataset
+    headers = table.names if table.named else []
+    folded = set(map(fold, headers))
+    ignored = [
+        item
+        for text in options.ignore
+        if (item := ",".join(name for name in _parts(text, headers, folded) if fold(name) not in folded))
+    ]
+    selects = bool(options.columns or ignored)
+    dataset = long_dataset(table, roles, options.duplicates, kind, turned=options.transpose and not selects)
+    dataset = _select(dataset, options.columns, ignored)
+    return transpose(dataset) if options.transpose and selects else dataset
+
+
+def _parts(text: str, headers: Sequence[str], folded: set[str]) -> list[str]:
+    """Left whole if it names no header, since an item's name may hold a comma."""
+    parts = split_names([text], headers)
+    return parts if folded & set(map(fold, parts)) else [text]
 
 
 def _read_wide(table: Table, roles: Roles, options: ReadOptions) -> Dataset:
-    features = [table.columns[at] for at in holders(roles, "feature")]
-    categorical = [at for at, column in enumerate(features) if column.is_text]
-    if options.transpose and categorical:
-        name = features[categorical[0]].name
-        raise SimcliError(
-            f"{table.source}: --transpose needs numbers, and {name!r} holds text. Use --ignore or --id on it."
-        )
-    dataset = wide_dataset(table, features, categorical, *special_columns(table, roles, options))
-    return transpose(dataset) if options.transpose else dataset
+    fields = list(map(Field, table.names, table.columns, roles))
+    index = None if is_none(options.id) else table.ids
+    dataset = wide_dataset(table, fields, index)
+    if table.kind or any(role.why in (ANNOTATION, COLUMN_COUNT) for role in roles):
+        dataset = replace(dataset, kind=table.kind or "counts")
+    if options.transpose:
+        words = [dataset.columns[at] for at in dataset.categories] + [each.name for each in dataset.compounds]
+        if words:
+            raise SimcliError(
+                f"{table.source}: --transpose needs numbers, and {words[0]!r} holds text. "
+                "Use --ignore or --id on it."
+            )
+        return with_kind(transpose(dataset))
+    group, ids = chosen(table, "--group", options.group), holder(table, roles, "id") or index
+    if group is not None:
+        dataset = replace(dataset, groups=groups_of(table.columns[group], table.columns[group] is ids))
+    elif options.group is not None and not is_none(options.group) and table.ids is not None:
+        dataset = replace(dataset, groups=groups_of(table.ids, table.ids is ids))
+    schema = Schema(table.names, roles, table.named)
+    return with_kind(replace(dataset, schema=schema, name_column=_name_column(fields)))
+
+
+def _name_column(fields: Sequence[Field]) -> str | None:
+    """The names that people know the rows by, where the ids are something else."""
+    for name, column, role in fields:
+        if vocabulary.names_name(name) and not vocabulary.names_name_part(name) and column.is_text:
+            if role.name == "id":
+                return None
+            if role.name != "label" and 2 * column.distinct > len(column):
+                return name
+    return None

@@ -1,20 +1,32 @@
 """A long table as a Dataset: one cell for each of its rows."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from simcli.data.dataset import Dataset, Sparse
+from simcli.data.dataset import Array, Dataset, Kind, Sparse
 from simcli.errors import SimcliError
+from simcli.io import vocabulary
 from simcli.io.column import Column
 from simcli.io.duplicates import clash, merge_runs
 from simcli.io.parallel import for_each
-from simcli.io.storage import gather, repeats, sort_cells
+from simcli.io.schema.kinds import is_rating_scale, spreads_alike
+from simcli.io.schema.roles import Roles, holder, holders
+from simcli.io.storage import checked_dense, gather, repeats, sort_cells
 from simcli.io.table import Table
+
+_SAMPLE = 10_000
 
 
 def long_dataset(
-    table: Table, row: Column, column: Column, value: Column | None, duplicates: str | None
+    table: Table, roles: Roles, duplicates: str | None, kind: Kind | None, *, turned: bool
 ) -> Dataset:
-    for_each(lambda c: c.numbers if c is value else c.words, filter(None, (column, row, value)), len(table))
+    """With `turned`, the items are the rows. `kind` is None where it has yet to be found."""
+    row, column = (table.columns[holders(roles, name)[0]] for name in ("row", "column"))
+    row, column = (column, row) if turned else (row, column)
+    value, time = holder(table, roles, "value"), holder(table, roles, "time")
+    used = filter(None, (column, row, value, time))
+    for_each(lambda each: each.words if each in (row, column) else each.is_text, used, len(table))
     for key in (row, column):
         if table.layout != "nested" and "" in key.words.levels:
             at = int((key.words.codes == key.words.levels.index("")).argmax())
@@ -28,22 +40,85 @@ def long_dataset(
         rows, columns = rows[lines], columns[lines]
     order, starts, columns = sort_cells(rows, columns, (len(ids), len(names)))
     order = order if lines is None else lines[order]
-    cells = gather(cells, order)
+    times = _times(table, roles)
+    values = Sparse(
+        starts,
+        columns,
+        gather(cells, order),
+        len(names),
+        True,
+        None if times is None else gather(times, order),
+    )
 
+    kind = kind or table.kind or _kind(values, value)
     if (again := repeats(starts, columns)).any():
-        clashes = np.flatnonzero(again[1:] & (cells[1:] != cells[:-1]))
-        if len(clashes) and not duplicates:
-            first, second = order[clashes[0] : clashes[0] + 2].tolist()
-            places = "" if table.layout == "nested" else f" ({table.place(first)} and {table.place(second)})"
-            example = f"{row.cell(first)!r}, {column.cell(first)!r}"
-            count = len(set(np.cumsum(~again)[clashes].tolist()))
-            raise clash(table.source, count, example + places, *cells[clashes[0] : clashes[0] + 2].tolist())
-        firsts = np.flatnonzero(~again)
-        cells = merge_runs(cells, firsts, duplicates or "first")
-        starts, columns = firsts.searchsorted(starts), columns[firsts]
-        if np.isinf(cells).any():
+        is_log = value is None or time is not None or vocabulary.names_count(value.name)
+        if kind in ("sets", "counts") and is_log and table.layout != "nested" and not duplicates:
+            duplicates, kind = "sum", "counts"
+            table.remarks += ("a repeated pair adds up",)
+        if not duplicates:
+            _refuse_clashes(table, (row, column), values.cells, again, order)
+        values = _merged(values, again, duplicates or "first")
+        if np.isinf(values.cells).any():
             raise SimcliError(f"{table.source}: --duplicates {duplicates} gives a number too large to hold.")
+        kind = "counts" if kind == "sets" and duplicates == "sum" else kind
 
-    titles = (row.name, column.name) if table.named else (None, None)
-    values = Sparse(starts, columns, cells, len(names), gaps=True)
-    return Dataset(ids, names, values, source=table.source, row_title=titles[0], column_title=titles[1])
+    dataset = Dataset(ids, names, values, source=table.source, kind=kind)
+    return replace(dataset, row_title=row.name, column_title=column.name) if table.named else dataset
+
+
+def _times(table: Table, roles: Roles) -> Array | None:
+    """Few commands need the times, so trouble with them is a remark and no error."""
+    for at in holders(roles, "time"):
+        try:
+            times = type_.read(table, table.columns[at]) if (type_ := roles[at].type) else None
+        except SimcliError as error:
+            table.remarks += (f"left out the times ({error})",)
+        else:
+            return times if isinstance(times, np.ndarray) else None
+    return None
+
+
+def _kind(values: Sparse, value: Column | None) -> Kind:
+    if value is None:
+        return "sets"
+    if vocabulary.names_count(value.name):
+        return "counts"
+    cells = values.cells[:: len(values.cells) // _SAMPLE + 1]
+    if vocabulary.names_rating(value.name) or is_rating_scale(cells):
+        return "ratings"
+    # Nearly every row has every column, and the columns differ in unit: a wide table, written long.
+    is_full = len(values.cells) >= 0.9 * values.shape[0] * values.width
+    if is_full and not spreads_alike(checked_dense(values[:_SAMPLE], ""), 10):
+        return "table"
+    has_long_tail = cells.min() >= 0 and cells.max() > 10 * max(1, np.median(cells))
+    return "counts" if has_long_tail else "ratings"
+
+
+def _refuse_clashes(
+    table: Table, keys: tuple[Column, Column], cells: Array, again: Array, order: Array
+) -> None:
+    if len(clashes := np.flatnonzero(again[1:] & (cells[1:] != cells[:-1]))):
+        both = slice(clashes[0], clashes[0] + 2)
+        first, second = order[both].tolist()
+        places = "" if table.layout == "nested" else f" ({table.place(first)} and {table.place(second)})"
+        example = ", ".join(repr(key.cell(first)) for key in keys)
+        count = len(set(np.cumsum(~again)[clashes].tolist()))
+        raise clash(table.source, count, example + places, *cells[both].tolist())
+
+
+def _merged(values: Sparse, again: Array, how: str) -> Sparse:
+    """With one cell for each pair. A sum or a mean takes the latest of its times."""
+    firsts, times = np.flatnonzero(~again), values.times
+    if times is not None:
+        times = (
+            merge_runs(times, firsts, how) if how in ("first", "last") else np.fmax.reduceat(times, firsts)
+        )
+    cells = merge_runs(values.cells, firsts, how)
+    return replace(
+        values,
+        starts=firsts.searchsorted(values.starts),
+        columns=values.columns[firsts],
+        cells=cells,
+        times=times,
+    )

@@ -15,13 +15,12 @@ _MOST_CLASSES, _MOST_COLUMNS = 12, 60
 
 class DescriptionView(View[dict[str, Any]]):
     def table(self) -> Table:
-        return of_records(self.result["columns"])
+        return of_records(self.result["columns"] or [{"problem": self.result["problem"]}])
 
     def json(self) -> Iterator[bytes]:
         return lines.json_document(self.result)
 
     def show(self, screen: Screen) -> None:
-
         about = self.result
         classes = [f"{name} ({count:,})" for name, count in about["classes"].items()]
         more = f" and {len(classes) - _MOST_CLASSES:,} more" * (len(classes) > _MOST_CLASSES)
@@ -36,7 +35,14 @@ class DescriptionView(View[dict[str, Any]]):
             "gaps": about["missing"],
             "duplicate rows": about["duplicates"],
         }
+        if about["kind"] != "table":
+            facts["layout"] += f", of {'scores' if about['kind'] == 'matrix' else about['kind']}"
+        if about["problem"]:  # the rest is known only once the table is read
+            facts = {name: facts[name] for name in ("layout", "rows", "ids")}
+            facts["problem"] = about["problem"].splitlines()[0]
         screen.facts(facts)
+        if not about["columns"]:
+            return
         screen.heading("Columns")
         columns = about["columns"][:_MOST_COLUMNS]
         fields = ["name", "role", "type", "missing", "distinct", "min", "max"]

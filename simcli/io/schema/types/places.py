@@ -1,0 +1,94 @@
+"""Places on the globe: a latitude and a longitude, in two columns or in one."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from simcli.data.dataset import Array
+from simcli.errors import SimcliError
+from simcli.io import vocabulary
+from simcli.io.column import Column
+from simcli.io.schema.types.base import ColumnType, parse_cells, sample_of
+from simcli.io.schema.types.vectors import numbers_in
+from simcli.io.table import Table
+
+_LATITUDE, _LONGITUDE = {"lat", "latitude"}, {"lon", "lng", "long", "longitude"}
+_MOST_DEGREES = {"latitude": 90, "longitude": 360}
+_POINT_WORDS = {
+    "location",
+    "coordinates",
+    "coords",
+    "geo",
+    "geolocation",
+    "gps",
+    "latlng",
+    "latlon",
+    "latlong",
+}
+
+
+@dataclass(frozen=True)
+class Coordinate(ColumnType):
+    name = "place"
+    axis: str  # latitude or longitude
+
+    def read(self, table: Table, column: Column) -> Array:
+        degrees = table.numbers(column)
+        if (beyond := np.abs(degrees) > _MOST_DEGREES[self.axis]).any():
+            row = int(beyond.argmax())
+            raise SimcliError(
+                f"{table.where(row, column)}: {column.cell(row)} is no {self.axis}.\n"
+                f"Make it a gap with --na {column.cell(row)}, or use --type '{column.name}=number'."
+            )
+        return degrees
+
+
+@dataclass(frozen=True)
+class Point(ColumnType):
+    """Both coordinates in one cell. They are read as two columns, the latitude first."""
+
+    name = "place"
+    longitude_first: bool  # as in GeoJSON; POINT (…) always has it first
+
+    def read(self, table: Table, column: Column) -> Array:
+        points = parse_cells(table, column, self.parse, "a latitude and a longitude")
+        return np.array([*points, (np.nan, np.nan)])[column.filled.codes]
+
+    def parse(self, cell: str) -> tuple[float, float] | None:
+        bare = re.sub(r"(?i)^point ?", "", cell)
+        if (numbers := numbers_in(bare)) is None or len(numbers) != 2:
+            return None
+        latitude, longitude = numbers[::-1] if self.longitude_first or bare != cell else numbers
+        return (latitude, longitude) if abs(latitude) <= 90 and abs(longitude) <= 360 else None
+
+
+def find_point(column: Column) -> Point | None:
+    words = set(vocabulary.words_of(column.name))
+    first = next(iter(column[:20].filled.levels), "")
+    if not (words & _POINT_WORDS or first.upper().startswith("POINT")) or "." not in first:
+        return None
+    point = Point(longitude_first="coordinates" in words and first.startswith("["))
+    return point if all(map(point.parse, sample_of(column))) else None
+
+
+def find_coordinates(table: Table, among: Iterable[int]) -> dict[int, Coordinate]:
+    """The pairs of columns that differ only in saying latitude or longitude: pickup_lat and pickup_lng."""
+    sides: dict[str, dict[tuple[str, ...], int]] = {"latitude": {}, "longitude": {}}
+    for at in among:
+        column = table.columns[at]
+        if not re.search("(?i)lat|lon|lng", column.name):
+            continue
+        words = vocabulary.words_of(column.name)
+        for axis, spellings in (("latitude", _LATITUDE), ("longitude", _LONGITUDE)):
+            if spellings & set(words) and not (np.abs(column.numbers) > _MOST_DEGREES[axis]).any():
+                sides[axis][tuple(word for word in words if word not in spellings)] = at
+    found: dict[int, Coordinate] = {}
+    last = -1
+    for rest, latitude in sides["latitude"].items():
+        # A Dataset pairs them by their order, so the longitudes must come in the latitudes' order.
+        if (longitude := sides["longitude"].get(rest, -1)) > last:
+            found |= {latitude: Coordinate("latitude"), longitude: Coordinate("longitude")}
+            last = longitude
+    return found
