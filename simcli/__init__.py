@@ -7,22 +7,36 @@ command line's options as keywords, and gives a labelled DataFrame.
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__all__ = [
-    "Largest", "Metric", "SimcliError", "classify", "compare", "load", "neighbors", "pairwise", "recommend",
-]  # fmt: skip
+# Each is imported on first use, so that `import simcli` costs nothing.
+_HOMES = {
+    "Largest": "metrics",
+    "Metric": "metrics",
+    "SimcliError": "errors",
+    "load": "frames.pairs",
+    "pairwise": "frames.pairs",
+    "neighbors": "frames.pairs",
+    "classify": "frames.evaluation",
+    "compare": "frames.evaluation",
+    "recommend": "frames.ratings",
+}
 
 if TYPE_CHECKING:
-    from simcli.errors import SimcliError
-    from simcli.frames import classify, compare, load, neighbors, pairwise, recommend
-    from simcli.metrics import Largest, Metric
+    from simcli.errors import SimcliError as SimcliError
+    from simcli.frames.evaluation import classify as classify
+    from simcli.frames.evaluation import compare as compare
+    from simcli.frames.pairs import load as load
+    from simcli.frames.pairs import neighbors as neighbors
+    from simcli.frames.pairs import pairwise as pairwise
+    from simcli.frames.ratings import recommend as recommend
+    from simcli.metrics import Largest as Largest
+    from simcli.metrics import Metric as Metric
 else:
+    __all__ = sorted(_HOMES)
 
     def __getattr__(name: str) -> object:
-        """Imported on first use, so that `import simcli` costs nothing."""
-        if name not in __all__:
+        if name not in _HOMES:
             raise AttributeError(f"module 'simcli' has no attribute {name!r}")
-        home = {"Largest": "metrics", "Metric": "metrics", "SimcliError": "errors"}.get(name, "frames")
-        return getattr(import_module(f"simcli.{home}"), name)
+        return getattr(import_module(f"simcli.{_HOMES[name]}"), name)
 
     def __dir__() -> list[str]:
         return __all__

@@ -9,7 +9,7 @@ import pytest
 
 import simcli
 from simcli.data.dataset import Bits, Dataset, Labels, Sparse
-from simcli.engine import layout
+from simcli.scoring import workload
 
 ROOT = Path(__file__).parents[1]
 DATA = ROOT / "data"
@@ -28,11 +28,11 @@ def public(name):
 
 @contextmanager
 def forced(route):
-    """Whatever the job's size. None leaves the choice to the engine."""
+    """Whatever the job's size. None leaves the choice to simcli."""
     with pytest.MonkeyPatch.context() as patch:
         if route:
-            patch.setattr(layout, "is_small", lambda *_, **__: route == "numpy")
-            patch.setattr(layout, "suits_sparse", lambda *_, **__: route == "sparse")
+            patch.setattr(workload, "is_small", lambda *_, **__: route == "numpy")
+            patch.setattr(workload, "suits_sparse", lambda *_, **__: route == "sparse")
         yield
 
 

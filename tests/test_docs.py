@@ -13,12 +13,11 @@ import shutil
 import subprocess
 import sys
 from contextlib import suppress
-from dataclasses import fields
 from pathlib import Path
 
 import pytest
 
-from simcli import Metric
+from simcli.metrics.metric import KEYWORDS
 from tests.support import ROOT, public
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", ROOT / "data/README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -145,4 +144,4 @@ def test_a_custom_metric_is_shown_as_its_file_has_it():
 def test_the_documented_metric_fields_exist():
     section = (ROOT / "docs/python.md").read_text("utf-8").partition("## Custom metrics")[2]
     named = set(re.findall(r"^\| `(\w+)[`=]", section, re.MULTILINE))
-    assert named and named <= {field.name for field in fields(Metric)}
+    assert named and named <= KEYWORDS

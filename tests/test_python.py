@@ -63,7 +63,7 @@ def test_slips_are_named():
         simcli.pairwise(ROWS, standardise=True)
     with pytest.raises(simcli.SimcliError, match="Did you mean 'euclidean'"):
         simcli.pairwise(ROWS, "euclidian")
-    with pytest.raises(simcli.SimcliError, match=r"'x' is a column.*\n.*--transpose"):
+    with pytest.raises(simcli.SimcliError, match=r"'x' is a column.*\n.*transpose=True"):
         simcli.neighbors(FRAME, query="x")
 
 
@@ -71,7 +71,7 @@ def test_names_that_fit_the_columns_stop_the_run(tmp_path):
     ratings, films = tmp_path / "ratings.csv", tmp_path / "films.csv"
     ratings.write_text("userId,movieId,rating\n1,1,4\n1,2,3\n2,1,5\n2,2,1\n")
     films.write_text('movieId,title\n1,Up (2009)\n2,"Matrix, The (1999)"\n')
-    with pytest.raises(simcli.SimcliError, match="--transpose"):
+    with pytest.raises(simcli.SimcliError, match="transpose=True"):
         simcli.neighbors(ratings, query="1", names=films)
     assert simcli.neighbors(ratings, query="the matrix", names=films, transpose=True)[
         "neighbor"
@@ -118,12 +118,12 @@ def test_a_weight_takes_a_name_or_a_position_in_the_file(column):
 @pytest.mark.parametrize(
     ("operation", "options", "message"),
     [
-        (simcli.compare, {"measure": "accuracy"}, "need a --label"),
+        (simcli.compare, {"measure": "accuracy"}, "need a label="),
         (simcli.compare, {"k": [3, 0]}, "from 1 up"),
-        (simcli.compare, {"cv": 1}, "--cv must be 2 or more"),
+        (simcli.compare, {"cv": 1}, "^cv must be 2 or more"),
         (simcli.compare, {"cv": 3, "test_size": 0.1}, "Choose one"),
-        (simcli.recommend, {"n": 0}, "-n must be 1 or more"),
-        (simcli.recommend, {"k": 0}, "-k must be 1 or more"),
+        (simcli.recommend, {"n": 0}, "^n must be 1 or more"),
+        (simcli.recommend, {"k": 0}, "^k must be 1 or more"),
         (simcli.recommend, {"based": "film"}, "takes user, item"),
         (simcli.recommend, {"predictor": "median"}, "takes mean, centered, baseline"),
         (simcli.recommend, {"metric": "euclidean", "shrink": 4}, "multiplies a similarity"),

@@ -9,9 +9,10 @@ from simcli.analyses import splits
 from simcli.analyses.trials import Trial
 from simcli.data.dataset import Dataset, Sparse
 from simcli.data.storage import find_cell, has_gaps, is_binary
-from simcli.engine.recipe import Recipe, takes_scaling
 from simcli.errors import Note
+from simcli.features.preprocessing import Preprocessing
 from simcli.metrics import CATALOGUE, Metric, resolve
+from simcli.scoring.sums.formula import Sums
 
 KS = (1, 3, 5, 7, 11, 15, 25)
 _WORK = 4e9  # cell pairs for each metric and scaling, beyond which test rows are sampled
@@ -21,8 +22,10 @@ _LEAST_SAMPLE = 2000
 _MOST_WHITENED = 1000  # columns
 
 
-def trials(data: Dataset, wanted: list[Metric], scales: list[str], recipe: Recipe, note: Note) -> list[Trial]:
-    facts = _Facts(data, recipe, scales)
+def trials(
+    data: Dataset, wanted: list[Metric], scales: list[str], preprocessing: Preprocessing, note: Note
+) -> list[Trial]:
+    facts = _Facts(data, preprocessing, scales)
     skipped: dict[str, list[str]] = {}
     metrics = []
     for metric in wanted or _catalogue():
@@ -38,14 +41,16 @@ def trials(data: Dataset, wanted: list[Metric], scales: list[str], recipe: Recip
             + "."
         )
     return [
-        Trial(metric, replace(recipe, scale=scale)) for metric in metrics for scale in facts.scalings(metric)
+        Trial(metric, replace(preprocessing, scale=scale))
+        for metric in metrics
+        for scale in facts.scalings(metric)
     ]
 
 
 def _catalogue() -> Iterator[Metric]:
     for metric in CATALOGUE.values():
         yield metric
-        yield from resolve(f"{metric.name}:{variant}" for variant in metric.variants)
+        yield from resolve(f"{metric.name}:{variant}" for variant in metric.description.variants)
 
 
 def folds(data: Dataset, repeats: int | None, seed: int) -> splits.Split:
@@ -67,45 +72,49 @@ def _work(data: Dataset) -> float:
     return float(len(data.ids) * (cells + 8 * len(data.ids)))
 
 
+def _sums(metric: Metric) -> Sums:
+    return metric.definition if isinstance(metric.definition, Sums) else Sums(sums=())
+
+
 class _Facts:
-    def __init__(self, data: Dataset, recipe: Recipe, scales: list[str]) -> None:
-        self.data, self.recipe, self.scales = data, recipe, scales
+    def __init__(self, data: Dataset, preprocessing: Preprocessing, scales: list[str]) -> None:
+        self.data, self.preprocessing, self.scales = data, preprocessing, scales
         self.dense = isinstance(data.values, np.ndarray)
         self.width = len(data.columns)
         self.numbers = self.width - len(data.categories)
-        self.binary = not self.numbers or recipe.transform == "binary" or is_binary(data.values)
+        self.binary = not self.numbers or preprocessing.transform == "binary" or is_binary(data.values)
         self.negative = find_cell(data.values, lambda cells: cells < 0) is not None
 
     def against(self, metric: Metric) -> str | None:
         """Why this metric is not worth trying."""
         mixed = bool(self.data.categories) or has_gaps(self.data.values)
         reasons = {
-            metric.not_compared: bool(metric.not_compared),
+            metric.description.not_compared: bool(metric.description.not_compared),
             "for sets": metric.accepts == "sets" and not self.binary,
             "for coordinates": metric.accepts == "coordinates",
             "for categories or gaps": metric.accepts == "categories" and not (mixed or self.binary),
             "takes no negatives": metric.accepts == "non-negative" and self.negative,
             "adds nothing on 0/1 data": self.binary
             and metric.accepts == "numbers"
-            and not (metric.proxy and metric.proxy_norm == 2),
-            "too few columns": self.width < 3 and metric.rowwise is not None,
-            "too many columns": metric.embed is not None and self.width > _MOST_WHITENED,
-            "needs whole, unweighted rows": metric.embed is not None
-            and bool(self.recipe.weights or self.recipe.missing == "shared"),
+            and (bool(metric.local) or not (metric.hints.proxy and metric.hints.proxy_norm == 2)),
+            "too few columns": self.width < 3 and _sums(metric).rowwise is not None,
+            "too many columns": _sums(metric).embed is not None and self.width > _MOST_WHITENED,
+            "needs whole, unweighted rows": _sums(metric).embed is not None
+            and bool(self.preprocessing.weights or self.preprocessing.missing == "shared"),
             "slow at this size; name it with -m": _work(self.data)
-            > (_COSTLY_WORK if metric.costly else _LOCAL_WORK if metric.local else np.inf),
+            > (_COSTLY_WORK if metric.hints.costly else _LOCAL_WORK if metric.local else np.inf),
         }
         return next((reason for reason, applies in reasons.items() if applies), None)
 
     def scalings(self, metric: Metric) -> list[str]:
-        if not takes_scaling(metric):
+        if not metric.takes_scaling:
             return ["none"]
         if metric.accepts == "non-negative":
             usable = (
                 ["minmax"]
                 if self.negative
                 else ["none"]
-                if metric.rowwise or self.binary
+                if _sums(metric).rowwise or self.binary
                 else ["none", "minmax"]
             )
             return [scale for scale in self.scales if scale in ("none", "minmax")] if self.scales else usable
@@ -113,8 +122,8 @@ class _Facts:
             return self.scales
         if metric.unit_free or self.binary:
             return ["none"]
-        if metric.rowwise and not self.dense:
+        if _sums(metric).rowwise and not self.dense:
             return ["none"]
-        if metric.monotone and metric.grows and not metric.costly:
+        if metric.hints.monotone and _sums(metric).grows and not metric.hints.costly:
             return ["standard", "minmax", "robust", "none"] if self.dense else ["standard", "none"]
-        return ["standard" if metric.similarity or metric.monotone else "minmax", "none"]
+        return ["standard" if metric.similarity or metric.hints.monotone else "minmax", "none"]

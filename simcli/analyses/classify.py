@@ -36,7 +36,7 @@ def classify(
         classes = np.where(neighbor >= 0, label.codes[neighbor], -1)
         for k, predicted in zip(ks, vote(classes, score, trial.metric, rule, ks)):
             grades = _grades(actual, predicted, unit, label.classes) if graded else None
-            setting = trial.metric.name, trial.recipe.scale, k
+            setting = trial.metric.name, trial.preprocessing.scale, k
             results.append(Predictions(*setting, predicted, neighbor[:, 0], score[:, 0], grades))
     return Classification(
         label=label.name,

@@ -61,7 +61,7 @@ def compare(
         (trial, k, rule), p = settings[at], float(verdict.p_against_best[at])
         figures = float(verdict.score[at]), float(verdict.low[at]), float(verdict.high[at])
         more = {"vote": rule, "p": p, "purity": float(pure[at])}
-        results.append(Standing(trial.metric.name, trial.recipe.scale, k, *figures, p >= ALPHA, more))
+        results.append(Standing(trial.metric.name, trial.preprocessing.scale, k, *figures, p >= ALPHA, more))
     best = results[0]
     return Comparison(
         measure=measure,

@@ -7,26 +7,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simcli.analyses.matrix import PairBands, matrices
-from simcli.analyses.study import Study
+from simcli.analyses.pair_bands import PairBands
+from simcli.analyses.pairing import Pairing
 from simcli.data.dataset import Array
 from simcli.errors import SimcliError
-from simcli.metrics.terms import rank
-from simcli.results import OrderCheck, Ordering, Violation
+from simcli.results import Ordering, Violation
+from simcli.scoring.sums.terms import rank
 
 _ALLOWANCE = 1e-12
 _SAMPLE = 1_000_000  # pairs for the rank correlation
 _EXAMPLES = 10
-
-
-def check_order(study: Study, k: int | None) -> OrderCheck:
-    if len(study.metrics) < 2:
-        raise SimcliError("An order takes two or more metrics, lowest first, as in -m tanimoto,cosine.")
-    if len(study.references.ids) < 2:
-        raise SimcliError(f"{study.references.source} has one row, so there is no pair to check.")
-    k = k or min(10, max(1, (len(study.references.ids) - 1) // 2))
-    results = [_with_ranks(study, at, k) for at in range(len(study.metrics) - 1)]
-    return OrderCheck(results, matrices(study), allows)
 
 
 def allows(lower: Array, upper: Array) -> Array:
@@ -45,13 +35,15 @@ class _Tally(NamedTuple):
     sample: Array
 
 
-def ordering_of(study: Study, lower: int, upper: int, sampled: bool = False) -> Ordering:
-    source = PairBands(study, [lower, upper])
-    references = len(study.references.ids)
-    stride = math.ceil(len(study.asked) * (references - 1) / (1 + source.one_way) / _SAMPLE) if sampled else 0
-    tallies = list(study.workers.map(partial(_tally, source, stride), source.bands, source.threads))
+def ordering_of(pairing: Pairing, lower: int, upper: int, sampled: bool = False) -> Ordering:
+    source = PairBands(pairing, [lower, upper])
+    references = len(pairing.references.ids)
+    stride = (
+        math.ceil(len(pairing.asked) * (references - 1) / (1 + source.one_way) / _SAMPLE) if sampled else 0
+    )
+    tallies = list(pairing.workers.map(partial(_tally, source, stride), source.bands, source.threads))
     pairs, undefined, violations, negative = (sum(tally[field] for tally in tallies) for field in range(4))  # type: ignore[misc]
-    names = study.metrics[lower].name, study.metrics[upper].name
+    names = pairing.metrics[lower].name, pairing.metrics[upper].name
     reason = None
     if violations and names == ("tanimoto", "cosine") and negative == violations:
         reason = (
@@ -76,7 +68,7 @@ def ordering_of(study: Study, lower: int, upper: int, sampled: bool = False) -> 
         else np.nan,
         max_difference=max(tally.extremes[1] for tally in tallies) if pairs else np.nan,
         reason=reason,
-        worst=[Violation(study.queries.ids[a], study.references.ids[b], x, y) for _, a, b, x, y in worst],
+        worst=[Violation(pairing.queries.ids[a], pairing.references.ids[b], x, y) for _, a, b, x, y in worst],
         sampled_pairs=sample.shape[1],
         sample=(sample[0], sample[1]),
     )
@@ -111,27 +103,23 @@ def _tally(source: PairBands, stride: int, band: Array) -> _Tally:
     )
 
 
-def _with_ranks(study: Study, lower: int, k: int) -> Ordering:
-    from simcli.engine.search import search
-    from simcli.engine.search.ranking import joined, keys_of
-
+def with_ranks(pairing: Pairing, lower: int, k: int) -> Ordering:
     both = lower, lower + 1
-    ordering = ordering_of(study, *both, sampled=True)
+    ordering = ordering_of(pairing, *both, sampled=True)
     if not ordering.pairs:
         raise SimcliError(
             f"No pair of rows has both a {ordering.lower} and a {ordering.upper} score to compare."
         )
     assert ordering.sample
-    ranks = rank(np.array([keys_of(s, study.metrics[at]) for s, at in zip(ordering.sample, both)]), 0)
+    ranks = rank(np.array([pairing.metrics[at].keys(s) for s, at in zip(ordering.sample, both)]), 0)
     ranks -= ranks.mean(axis=1, keepdims=True)
     spread = math.sqrt((ranks[0] ** 2).sum() * (ranks[1] ** 2).sum())
 
-    need = study.recipe.min_overlap or 0
-    x, y = (joined(list(search(study.prepared(at), study.workers, k, need=need))).padded(k)[0] for at in both)
+    x, y = (pairing.index(at).graph(k).padded(k)[0] for at in both)
     merged = np.sort(np.hstack([x, y]), axis=1)
     common = ((merged[:, 1:] == merged[:, :-1]) & (merged[:, 1:] >= 0)).sum()
     listed = np.maximum((x >= 0).sum(axis=1), (y >= 0).sum(axis=1)).sum()
-    differs, ids = np.flatnonzero(x[:, 0] != y[:, 0]), study.references.ids
+    differs, ids = np.flatnonzero(x[:, 0] != y[:, 0]), pairing.references.ids
     return replace(
         ordering,
         rank_correlation=float((ranks[0] * ranks[1]).sum() / spread) if spread else np.nan,

@@ -2,34 +2,43 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
-from simcli.analyses.study import Study
+from simcli.analyses.pairing import Pairing
 from simcli.data.dataset import Array, Dataset, Sparse
 from simcli.data.storage import to_sparse
-from simcli.engine.bands import band_scores, matrix_bands
-from simcli.engine.scorer import Scorer
-from simcli.engine.search.ranking import sign_of
 from simcli.errors import UNDEFINED, SimcliError, ignore
 from simcli.results import Invariance, ScaleCheck
+from simcli.scoring.blocks import band_scores, matrix_bands
+from simcli.scoring.scorer import Scorer
 
 _TOLERANCE = 1e-7  # far above rounding, even in an ill-conditioned covariance, and far below any real change
 _MOST_PAIRS = 20_000_000
 
 
-def check_scale(study: Study, seed: int) -> ScaleCheck:
-    data, random = study.references, np.random.RandomState(seed)
+def check_scale(pairing: Pairing, seed: int) -> ScaleCheck:
+    data, random = pairing.references, np.random.RandomState(seed)
     count, width = data.values.shape
     if count < 2:
         raise SimcliError(f"{data.source} has one row, so there is no pair to check.")
     factors = 10.0 ** random.permutation(np.linspace(3, -3, width))
     factors[list(data.categories)] = 1
     if count * count > _MOST_PAIRS:
-        study = replace(study, chosen=np.sort(random.permutation(count)[: max(100, _MOST_PAIRS // count)]))
-        study.note(f"Checking a random {len(study.asked):,} of the {count:,} rows against all the others.")
-    changed = replace(study, references=_in_other_units(data, factors), note=ignore)
-    results = [_invariance(study, changed, at) for at in range(len(study.metrics))]
+        pairing = replace(
+            pairing, chosen=np.sort(random.permutation(count)[: max(100, _MOST_PAIRS // count)])
+        )
+        pairing.note(
+            f"Checking a random {len(pairing.asked):,} of the {count:,} rows against all the others."
+        )
+    changed = replace(
+        pairing,
+        references=_in_other_units(data, factors),
+        options=replace(pairing.options, note=ignore),
+        fits={},
+    )
+    results = [_invariance(pairing, changed, at) for at in range(len(pairing.metrics))]
     return ScaleCheck(results, (float(factors.min()), float(factors.max())))
 
 
@@ -40,10 +49,10 @@ def _in_other_units(data: Dataset, factors: Array) -> Dataset:
     return replace(data, values=replace(rows, cells=rows.cells * factors[rows.columns]))
 
 
-def _invariance(before: Study, after: Study, at: int) -> Invariance:
+def _invariance(before: Pairing, after: Pairing, at: int) -> Invariance:
     scorers = before.scorer(at), after.scorer(at)
     bands = matrix_bands(before.asked, scorers[0].shape[1], before.workers, copies=10)
-    found = np.array(list(before.workers.map(partial(_changes, *scorers), bands, scorers[0].rows.compiled)))
+    found = np.array(list(before.workers.map(partial(_changes, *scorers), bands, scorers[0].large)))
     pairs, scores, nearest = (int(total) for total in found[:, :3].sum(axis=0))
     if not pairs:
         raise SimcliError(f"No pair has a {before.metrics[at].name} score to check: {UNDEFINED}.")
@@ -60,9 +69,9 @@ def _invariance(before: Study, after: Study, at: int) -> Invariance:
 
 
 @np.errstate(all="ignore")
-def _changes(before: Scorer, after: Scorer, band: Array) -> tuple[int, int, int, float]:
+def _changes(before: Scorer[Any], after: Scorer[Any], band: Array) -> tuple[int, int, int, float]:
     rows = np.arange(len(band))
-    old, new = (sign_of(before.metric) * band_scores(scorer, band) for scorer in (before, after))
+    old, new = (before.metric.sign * band_scores(scorer, band) for scorer in (before, after))
     old[rows, band] = new[rows, band] = np.nan
     # Near 0 a relative change is only noise, so it is measured against a share of the row's largest score.
     floor = 1.0 if before.metric.bounded else 1e-6 * np.fmax.reduce(abs(old), axis=1, keepdims=True)

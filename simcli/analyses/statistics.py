@@ -36,7 +36,9 @@ def paired_p(first_right: Array, second_right: Array, unit: Array) -> float:
     if len(leads) < 2 or not leads.any():
         return 1.0
     with np.errstate(divide="ignore"):
-        p = float(student_p(leads.mean() / leads.std(ddof=1) * math.sqrt(len(leads)), len(leads) - 1))
+        p = float(
+            student_p(np.asarray(leads.mean() / leads.std(ddof=1) * math.sqrt(len(leads))), len(leads) - 1)
+        )
     return max(p, 2.0 ** (1 - np.count_nonzero(leads)))  # the least that so many coin tosses could give
 
 

@@ -9,15 +9,15 @@ import numpy as np
 
 from simcli.analyses.splits import Split
 from simcli.data.dataset import Array, Dataset, first_copies
-from simcli.data.storage import pieces, row_signatures
-from simcli.engine.layout import is_small
-from simcli.engine.prepare import prepare
-from simcli.engine.recipe import Recipe, is_fitted
-from simcli.engine.search import search
-from simcli.engine.search.ranking import joined
+from simcli.data.storage import has_gaps, pieces, row_signatures
 from simcli.errors import Note, SimcliError, plural
+from simcli.features.preprocessing import Preprocessing
 from simcli.metrics import Metric
 from simcli.parallel.workers import Workers
+from simcli.scoring.fitted import FitOptions
+from simcli.scoring.sums.formula import Sums
+from simcli.scoring.workload import Workload, is_small
+from simcli.search.index import NeighborIndex
 
 _SHORT_FOLD = 2**26  # pairs: such folds go to the workers whole
 
@@ -25,7 +25,7 @@ _SHORT_FOLD = 2**26  # pairs: such folds go to the workers whole
 @dataclass(frozen=True)
 class Trial:
     metric: Metric
-    recipe: Recipe
+    preprocessing: Preprocessing
 
 
 def nearest(
@@ -34,7 +34,7 @@ def nearest(
     """For each trial, the k nearest training rows and their scores, for the test rows of fold after fold."""
     # With nothing to fit, leaving each row out is a search of the file against itself.
     singly = split.pooled and not data.groups
-    whole = [singly and not is_fitted(trial.metric, trial.recipe, data) for trial in trials]
+    whole = [singly and not _depends_on_references(trial, data) for trial in trials]
     apart = _alone_in_a_category(data) if any(whole) else []
     folds = [apart if once else range(len(split.tests)) for once in whole]
     tasks = [(at, fold) for at, own in enumerate(folds) for fold in own]
@@ -57,6 +57,15 @@ def nearest(
         for message in notes[0]:
             note(message)
         yield np.vstack(neighbors), np.vstack(scores)
+
+
+def _depends_on_references(trial: Trial, data: Dataset) -> bool:
+    """Whether a pair's score depends on the other reference rows."""
+    metric, options = trial.metric, trial.preprocessing
+    if not isinstance(formula := metric.definition, Sums):
+        return metric.accepts != "scores"
+    learns = metric.takes_scaling and (options.scale != "none" or formula.columnwise or formula.embed)
+    return bool(learns or (has_gaps(data.values) and metric.gap_rule(options.missing, data) == "mean"))
 
 
 def _alone_in_a_category(data: Dataset) -> list[int]:
@@ -100,8 +109,9 @@ def _search(
     runs: int,
     note: Note,
 ) -> tuple[Array, Array]:
-    rows = prepare(trial.metric, trial.recipe, references, queries, runs=runs, workers=workers, note=note)
-    return joined(list(search(rows, workers, k, need=trial.recipe.min_overlap or 0))).padded(k)
+    options = FitOptions(trial.preprocessing, workers, note)
+    fitted = trial.metric.fit(references, options, Workload.of(references, queries, runs=runs))
+    return NeighborIndex(fitted.scorer_for(queries), workers).graph(k).padded(k)
 
 
 @np.errstate(all="ignore")

@@ -26,7 +26,9 @@ def command_line(
     """`winner` is the subcommand and its options. What shaped the data and the scores is carried along."""
     command, *options = winner
     at = options.index("-m") + 1
-    options[at] = next((metric.path for metric in metrics if metric.name == options[at]), "") or options[at]
+    options[at] = (
+        next((metric.description.path for metric in metrics if metric.name == options[at]), "") or options[at]
+    )
     for name in _CARRIED:
         flag, value = "--" + {"format": "from"}.get(name, name).replace("_", "-"), given.get(name)
         if name == "header" and value is not None:

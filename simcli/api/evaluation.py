@@ -48,7 +48,9 @@ def classify(
     )
     note_novelties(data, others, request.note)
     metrics = _classifiers(request, metrics, data, others)
-    trials = [Trial(m, replace(request.recipe, scale=s)) for m in metrics for s in request.scales or ["none"]]
+    trials = [
+        Trial(m, replace(request.preprocessing, scale=s)) for m in metrics for s in request.scales or ["none"]
+    ]
     split = way.split(data, others) or splits.holdout(data, 0.3, stratify, seed)
     return classify(trials, data, split, ks, rule or "uniform", graded, request.workers, request.note)
 
@@ -56,17 +58,15 @@ def classify(
 def check_scale(
     source: Source, metric: Metrics = None, *, seed: int = 0, **options: Unpack[Options]
 ) -> ScaleCheck:
+    from simcli.analyses.pairing import Pairing
     from simcli.analyses.scale import check_scale
-    from simcli.analyses.study import Study
 
     request, metrics = Request(options), named(metric)
     data, _ = request.load(source, None, "wanted")
     metrics = _classifiers(request, metrics, data, None)
     if places := [metric.name for metric in metrics if metric.accepts == "coordinates"]:
         raise SimcliError(f"{places[0]} takes degrees and no other unit, so there is nothing to check.")
-    return check_scale(
-        Study(metrics, request.one_scale(), data, None, None, None, request.workers, request.note), seed
-    )
+    return check_scale(Pairing(metrics, data, request.fit_options(seed)), seed)
 
 
 def compare(
@@ -108,7 +108,7 @@ def compare(
 
         data, others = gradable(data, others, request.note)
         note_novelties(data, others, request.note)
-        trials = candidates.trials(data, metrics, request.scales, request.recipe, request.note)
+        trials = candidates.trials(data, metrics, request.scales, request.preprocessing, request.note)
         request.vet(list({t.metric.name: t.metric for t in trials}.values()), data, others)
         split = way.split(data, others) or candidates.folds(data, repeats, seed)
         result = leaderboard.compare(
@@ -131,7 +131,7 @@ def compare(
             )
         request.vet(metrics, data, None)
         result = compare_ratings(
-            data, test=others, metrics=metrics or None, recipe=request.one_scale(),
+            data, test=others, metrics=metrics or None, preprocessing=request.one_scale(),
             based=bases or None, predictors=predictors or None, ks=ks or None, implicit=implicit,
             measure=measure, test_size=test_size, cv=cv,
             seed=seed, workers=request.workers, note=request.note,
@@ -144,7 +144,9 @@ def _classifiers(
 ) -> list[Metric]:
     default = ["cosine", "euclidean", "mahalanobis", *["gower"] * bool(data.categories)]
     too_wide = isinstance(data.values, Sparse) and len(data.columns) > _DEFAULT_WHITENING_COLUMNS
-    if not metrics and (too_wide or request.recipe.weights or request.recipe.missing == "shared"):
+    if not metrics and (
+        too_wide or request.preprocessing.weights or request.preprocessing.missing == "shared"
+    ):
         why = f"{len(data.columns):,} sparse columns" if too_wide else "these options"
         request.note(f"Skipped mahalanobis, which does not suit {why}.")
         default.remove("mahalanobis")

@@ -1,16 +1,11 @@
 """The operations on pairs of rows."""
 
-from collections.abc import Sequence
 from typing import Unpack
 
-from simcli import io
-from simcli.analyses.study import Study
-from simcli.api.request import Metrics, Options, Request, Source, at_least, choice, listed, named
-from simcli.data.dataset import Bits
+from simcli.api.pairing import Queries, pairing_of
+from simcli.api.request import Metrics, Options, Request, Source, at_least
 from simcli.errors import SimcliError
 from simcli.results import Matrices, Neighbors, OrderCheck
-
-Queries = str | int | Sequence[str | int] | None
 
 
 def pairwise(
@@ -26,7 +21,9 @@ def pairwise(
     """Every row's score against every other: a matrix, or one under another for several metrics."""
     from simcli.analyses.matrix import matrices
 
-    return matrices(_study(Request(options), source, metric, "cosine,tanimoto", against, query, names, as_))
+    return matrices(
+        pairing_of(Request(options), source, metric, "cosine,tanimoto", against, query, names, as_)
+    )
 
 
 def neighbors(
@@ -48,7 +45,7 @@ def neighbors(
         raise SimcliError("--threshold must be a number.")
     k = 10 if k is None and threshold is None else at_least(1, "-k", k)
     return neighbors(
-        _study(Request(options), source, metric, "cosine", against, query, names, as_), k, threshold
+        pairing_of(Request(options), source, metric, "cosine", against, query, names, as_), k, threshold
     )
 
 
@@ -60,37 +57,7 @@ def check_order(
     names: Source = None,
     **options: Unpack[Options],
 ) -> OrderCheck:
-    from simcli.analyses.order import check_order
+    from simcli.analyses.matrix import check_order
 
-    study = _study(Request(options), source, metric or "tanimoto,cosine", "", None, None, names, None)
-    return check_order(study, at_least(1, "-k", k))
-
-
-def _study(
-    request: Request, source: Source, metric: Metrics, default: str,
-    against: Source, query: Queries, names: Source, as_: str | None,
-) -> Study:  # fmt: skip
-    metrics, shown_as = named(metric), choice("as_", as_)
-    label: io.options.LabelNeed = "wanted" if any(m.needs_label for m in metrics) else "optional"
-    first, second = (source, None) if against is None else (against, source)
-    references, others = request.load(first, second, label)
-    chosen = None
-    if query is not None or names is not None:
-        from simcli.api import naming
-
-        lookup = None if names is None else io.load_names(names, request.reading)
-        if lookup:
-            naming.require_row_names(references, lookup)
-        chosen = naming.places(
-            others or references, list(map(str, listed(query, split=False))), lookup, "--query"
-        )
-        references, others = (
-            naming.with_names(references, lookup),
-            others and naming.with_names(others, lookup),
-        )
-    if not metrics and default == "cosine" and isinstance(references.values, Bits):
-        request.note("The metric is cosine. Fingerprints are usually compared with -m tanimoto.")
-    metrics = request.metrics(metrics, default, references, others)
-    return Study(
-        metrics, request.one_scale(), references, others, chosen, shown_as, request.workers, request.note
-    )
+    pairing = pairing_of(Request(options), source, metric or "tanimoto,cosine", names=names)
+    return check_order(pairing, at_least(1, "-k", k))

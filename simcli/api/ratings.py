@@ -6,7 +6,7 @@ import numpy as np
 
 from simcli import io
 from simcli.api import naming
-from simcli.api.pairs import Queries
+from simcli.api.pairing import Queries
 from simcli.api.request import Metrics, Options, Request, Source, at_least, choice, listed, named
 from simcli.data.dataset import Dataset
 from simcli.data.storage import has_gaps, is_binary
@@ -44,7 +44,8 @@ def recommend(
     )
     lists = recommend(
         data, raters=raters, n=at_least(1, "-n", n), metric=next(iter(metrics), None),
-        recipe=request.one_scale(), based=choice("based", based), predictor=choice("predictor", predictor),
+        preprocessing=request.one_scale(),
+        based=choice("based", based), predictor=choice("predictor", predictor),
         k=at_least(1, "-k", k), implicit=implicit,
         min_support=at_least(1, "--min-support", min_support), workers=request.workers, note=request.note,
     )  # fmt: skip

@@ -11,11 +11,14 @@ from simcli import io
 from simcli.choices import CHOICES
 from simcli.data import storage
 from simcli.data.dataset import Dataset
-from simcli.engine.recipe import Recipe, takes_scaling
 from simcli.errors import Note, SimcliError, ignore, plural, suggest
+from simcli.features.preprocessing import Preprocessing
 from simcli.io.options import LabelNeed, ReadOptions
-from simcli.metrics import Largest, Metric, resolve
+from simcli.metrics import Metric, resolve
+from simcli.parallel.cluster import connect
 from simcli.parallel.workers import Workers
+from simcli.scoring.fitted import FitOptions
+from simcli.scoring.sums.formula import Sums
 from simcli.system import cores
 
 Source = Any  # a path, "-", a DataFrame, an array, a SciPy sparse matrix, a nested dict or a Dataset
@@ -84,7 +87,7 @@ class Request:
         lists = {name: tuple(value) if isinstance(value, list) else value for name, value in lists.items()}
         self.reading = ReadOptions(**reading | lists)
         self.scales = chosen("scale", [*listed(get("scale")), *["standard"] * bool(get("standardize"))])
-        self.recipe = Recipe(
+        self.preprocessing = Preprocessing(
             scale=next(iter(self.scales), "none"),
             transform=choice("transform", get("transform")),
             weights=get("weight", {}),
@@ -99,16 +102,17 @@ class Request:
             progress=get("progress"),
         )
         if "scheduler" in self.given:
-            from simcli.parallel.cluster import connect
-
             self.workers = replace(self.workers, cluster=connect(get("scheduler", "")))
 
-    def one_scale(self) -> Recipe:
+    def one_scale(self) -> Preprocessing:
         if len(self.scales) > 1:
             raise SimcliError(
                 f"Choose one scaling, not {' and '.join(self.scales)}. A list needs a label to test."
             )
-        return self.recipe
+        return self.preprocessing
+
+    def fit_options(self, seed: int = 0) -> FitOptions:
+        return FitOptions(self.one_scale(), self.workers, self.note, seed)
 
     def load(self, source: Source, others: Source, label: LabelNeed) -> tuple[Dataset, Dataset | None]:
         """The reference rows, and `others` read in the same way, without the rows that options leave out."""
@@ -116,8 +120,12 @@ class Request:
             references, queries = io.load(source, self.reading, label=label, note=self.note), None
         else:
             references, queries = io.load_pair(source, others, self.reading, label=label, note=self.note)
-        weights = {_column(str(name), references): weight for name, weight in self.recipe.weights.items()}
-        self.recipe = replace(self.recipe, weights=weights)
+        weights = {
+            _column(str(name), references): weight for name, weight in self.preprocessing.weights.items()
+        }
+        if len({name.casefold() for name in weights}) < len(self.preprocessing.weights):
+            raise SimcliError("--weight: one column has two weights, by its name or position. Give it one.")
+        self.preprocessing = replace(self.preprocessing, weights=weights)
         return self._complete_enough(references), queries and self._complete_enough(queries)
 
     def metrics(
@@ -125,6 +133,7 @@ class Request:
     ) -> list[Metric]:
         if not wanted:
             wanted = resolve("gower" if len(data.categories) == len(data.columns) else default)
+        wanted = [metric.for_data(metric, data) if metric.for_data else metric for metric in wanted]
         self.vet(wanted, data, others)
         return wanted
 
@@ -132,24 +141,29 @@ class Request:
         """Say how these metrics treat what is unusual in the data and the options."""
         if not wanted:
             return
-        self._note_gaps(wanted, data, others)
+        self._note_gaps([metric for metric in wanted if isinstance(metric.definition, Sums)], data, others)
         for metric in wanted:
-            if set(self.scales) - {"none"} and not takes_scaling(metric):
+            if not isinstance(formula := metric.definition, Sums):
+                continue
+            if data.compounds:
+                names = ", ".join(compound.name for compound in data.compounds)
+                self.note(f"Left out {names}, which only -m mixed can compare.")
+            if set(self.scales) - {"none"} and not metric.takes_scaling:
                 self.note(f"{metric.name} takes {metric.accepts} as they are, so it is not scaled.")
-            if self.recipe.weights and any(isinstance(item, Largest) for item in metric.sums):
+            if self.preprocessing.weights and formula.takes_largest:
                 self.note(
                     f"{metric.name} takes the largest difference, so only a weight of 0 has any effect."
                 )
-        if self.recipe.sets and not any(metric.accepts == "sets" for metric in wanted):
+        if self.preprocessing.sets and not any(metric.accepts == "sets" for metric in wanted):
             self.note("--sets has no effect, as none of these metrics takes sets.")
-        if self.recipe.shrink and not any(metric.similarity for metric in wanted):
+        if self.preprocessing.shrink and not any(metric.similarity for metric in wanted):
             raise SimcliError(
                 "--shrink multiplies a similarity, and these metrics are distances. Use --min-overlap."
             )
 
     def _note_gaps(self, metrics: list[Metric], data: Dataset, others: Dataset | None) -> None:
         sides = [side.values for side in (data, others) if side and storage.has_gaps(side.values)]
-        if not sides:
+        if not (sides and metrics):
             return
         gaps = sum(side.shape[0] * side.shape[1] - int(storage.filled_counts(side).sum()) for side in sides)
         if not storage.filled_counts(data.values).any():
@@ -158,7 +172,7 @@ class Request:
         amount = f"{min(share, 0.999):.1%} of the cells are gaps" if share > 0.5 else plural(gaps, "gap")
         users: dict[str, list[str]] = {}
         for metric in metrics:
-            users.setdefault(self.recipe.gap_rule(metric, data), []).append(metric.name)
+            users.setdefault(metric.gap_rule(self.preprocessing.missing, data), []).append(metric.name)
         means = {
             "zero": "a gap counts as 0",
             "shared": "only shared cells count",
@@ -171,7 +185,7 @@ class Request:
         self.note(f"{amount}: {'; '.join(rules)} (--missing {', '.join(users)}).")
 
     def _complete_enough(self, data: Dataset) -> Dataset:
-        width, missing = len(data.columns), self.recipe.missing
+        width, missing = len(data.columns), self.preprocessing.missing
         least = width if missing in ("drop", "error") else self.given.get("min_filled", 0)
         kept = storage.filled_counts(data.values) >= least if least else np.True_
         if kept.all():

@@ -1,5 +1,6 @@
 """The options that commands share. The api checks their values and settles their defaults."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -86,9 +87,12 @@ def _weights(context: click.Context, parameter: click.Parameter, texts: tuple[st
         for text in (whole.split(",") if whole.count("=") > 1 else [whole])
     ]
     try:
-        return {column.strip(): float(weight if column else "") for column, _, weight in pairs}
+        weights = [(column.strip(), float(weight if column else "")) for column, _, weight in pairs]
     except ValueError:
         raise click.BadParameter("write it as COL=NUMBER, such as price=2.") from None
+    if repeated := [column for column, uses in Counter(column for column, _ in weights).items() if uses > 1]:
+        raise click.BadParameter(f"{repeated[0]!r} has two weights. Give it one.")
+    return dict(weights)
 
 
 def metric(default: str) -> Decorator:

@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 
 from simcli.errors import SimcliError, suggest
-from simcli.metrics.record import Largest, Metric, arity
+from simcli.metrics.metric import Metric
+from simcli.scoring.sums.formula import Largest, Sums, arity
 
 
 def load(path: str, name: str) -> Metric | Callable[..., Metric]:
@@ -30,15 +31,17 @@ def checked(metric: Metric) -> Metric:
     """Try the formulas on arrays now, so that a slip shows before any work is done."""
     if metric.kind not in ("similarity", "distance"):
         raise SimcliError(f"{metric.name}: kind must be 'similarity' or 'distance', not {metric.kind!r}.")
+    if not isinstance(formula := metric.definition, Sums):
+        return metric
     cells = np.array([1.0, 2.0])
     sums = []
     with np.errstate(all="ignore"):
-        for item in metric.sums:
+        for item in formula.sums:
             term = item.term if isinstance(item, Largest) else item
             if not hasattr(term, "__code__") or not 1 <= arity(term) <= 3:
                 raise SimcliError(f"{metric.name}: write each of the sums as a function, lambda x, y: ….")
             sums += [cells + term(*[cells] * arity(term))] * (2 if arity(term) == 1 else 1)
-        if np.shape(metric.finish(*sums)) != cells.shape:
+        if np.shape(formula.finish(*sums)) != cells.shape:
             raise SimcliError(f"{metric.name}: finish must give a score for each element of its arrays.")
     return metric
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import replace
 from math import inf, pi
 from typing import Any
 
@@ -10,12 +9,15 @@ import numpy as np
 
 from simcli.data.dataset import Array
 from simcli.errors import SimcliError
+from simcli.features.whitening import Reference
 from simcli.jit.lanes import log1p
-from simcli.metrics import terms
-from simcli.metrics.record import Largest, Metric, Reference
-from simcli.metrics.terms import count, difference, squared_difference
+from simcli.metrics.metric import Metric
+from simcli.scoring.sums import terms
+from simcli.scoring.sums.formula import Largest
+from simcli.scoring.sums.terms import count, difference, squared_difference
 
 EARTH_RADIUS = 6371.0088  # the mean radius, in km
+_NOISE = 1e-14  # what is left of opposite cells that should cancel, as a share of their size
 
 
 def distance(**fields: Any) -> Metric:
@@ -37,8 +39,7 @@ euclidean = distance(
     scipy="euclidean",
 )
 
-sqeuclidean = replace(
-    euclidean,
+sqeuclidean = euclidean.but(
     name="sqeuclidean",
     not_compared="ranks as another does",
     finish=terms.unchanged,
@@ -49,11 +50,10 @@ sqeuclidean = replace(
     scipy="sqeuclidean",
 )
 
-seuclidean = replace(
-    euclidean,
+seuclidean = euclidean.but(
     name="seuclidean",
     not_compared="ranks as another does",
-    columnwise=lambda c: c.scaling(c.mean, c.deviation(1)),
+    columnwise=lambda c: c.standardizing(1),
     unit_free=True,
     formula="√Σ (x − y)² / variance",
     use="Columns in different units that are not much correlated.",
@@ -96,8 +96,7 @@ def minkowski(p: float = 2.0) -> Metric:
         rescale=terms.by_difference(1),
         fragile=True,
     )
-    return replace(
-        {1.0: manhattan, 2.0: euclidean, inf: chebyshev}.get(p, general),
+    return {1.0: manhattan, 2.0: euclidean, inf: chebyshev}.get(p, general).but(
         name="minkowski",
         not_compared="ranks as another does",
         aliases=(),
@@ -129,7 +128,7 @@ canberra = distance(
 braycurtis = distance(
     name="braycurtis",
     sums=(difference, lambda x, y: abs(x + y)),
-    finish=lambda apart, total: apart / np.where(total > 0, total, np.nan),
+    finish=lambda apart, total: apart / np.where(total > _NOISE * apart, total, np.nan),
     triangle=False,
     monotone=False,
     rescale=terms.together,
@@ -153,8 +152,7 @@ hamming = distance(
     scipy="hamming",
 )
 
-msd = replace(
-    sqeuclidean,
+msd = sqeuclidean.but(
     name="msd",
     sums=(squared_difference, count),
     finish=np.divide,

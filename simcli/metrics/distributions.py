@@ -7,19 +7,21 @@ from typing import Any
 import numpy as np
 
 from simcli.jit.lanes import log1p
-from simcli.metrics import terms
 from simcli.metrics.distances import distance
-from simcli.metrics.record import Metric, Term
-from simcli.metrics.terms import TINY
+from simcli.metrics.metric import Metric
+from simcli.scoring.sums import terms
+from simcli.scoring.sums.formula import Term
+from simcli.scoring.sums.terms import TINY
 
 _NEARLY_ONE = 1 - 2**-53
+_NOISE = 1e-30  # each sum is of squared differences of shares, and rounding moves a share by up to 1e-15
 
 
 def _between_shares(term: Term, finish: Callable[[Any], Any], **fields: Any) -> Metric:
     """A row of zeros is no distribution, so its scores are not defined."""
     return distance(
         sums=(term, terms.value),
-        finish=lambda total, p, q: finish(total) * ((p / p) * (q / q)),
+        finish=lambda total, p, q: finish(total * (total > _NOISE)) * ((p / p) * (q / q)),
         accepts="non-negative",
         gaps="zero",
         weighs_cells=True,  # so that the shares still add up to 1

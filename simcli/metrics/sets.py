@@ -1,14 +1,13 @@
 """Similarities of sets, from the sizes of the two sets, of their intersection and of the universe."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from simcli.errors import SimcliError
-from simcli.metrics.record import Metric
-from simcli.metrics.terms import count, product, value
+from simcli.metrics.metric import Metric
+from simcli.scoring.sums.terms import count, product, value
 
 _LEGEND = "; a in both, b only in X, c only in Y"
 
@@ -33,7 +32,7 @@ def _of_table(finish: Callable[..., Any], formula: str, **fields: Any) -> Metric
         formula=f"{formula}{_LEGEND}, d in neither",
         **{"disjoint_is_zero": False} | fields,
     )
-    return replace(metric, sums=(product, value, count))
+    return metric.but(sums=(product, value, count))
 
 
 jaccard = _of_members(

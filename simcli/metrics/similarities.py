@@ -1,14 +1,12 @@
 """Similarities of numbers."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from simcli.metrics import terms
-from simcli.metrics.columns import Affine
-from simcli.metrics.record import Metric
-from simcli.metrics.terms import count, product, square, value
+from simcli.metrics.metric import Metric
+from simcli.scoring.sums import terms
+from simcli.scoring.sums.terms import count, product, square, value
 
 cosine = Metric(
     name="cosine",
@@ -85,8 +83,7 @@ pearson = Metric(
     scipy="1 − correlation",
 )
 
-spearman = replace(
-    pearson,
+spearman = pearson.but(
     name="spearman",
     rowwise=terms.rank,
     cancels=None,
@@ -96,11 +93,10 @@ spearman = replace(
     scipy="stats.spearmanr",
 )
 
-adjusted_cosine = replace(
-    cosine,
+adjusted_cosine = cosine.but(
     name="adjusted-cosine",
     not_compared="for ratings",
-    columnwise=lambda c: Affine(c.mean, np.ones_like(c.mean)),
+    columnwise=lambda c: c.centring(),
     fills_last=True,
     formula="cosine, after each column is centred on its filled cells",
     use="Items as rows and raters as columns: it removes each rater's generosity.",

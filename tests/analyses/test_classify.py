@@ -143,7 +143,7 @@ def test_a_row_without_scores_is_wrong_and_unlabelled_rows_are_left_out():
         ({"cv": 3, "loo": True}, "Choose one"),
         ({"cv": 500}, "too few for 500 folds"),
         ({"test_size": 1.5}, "share between 0 and 1"),
-        ({"test": pd.read_csv(WINE).drop(columns="Wine")}, "use --predict"),
+        ({"test": pd.read_csv(WINE).drop(columns="Wine")}, "use predict="),
     ],
 )
 def test_refusals(options, message):

@@ -97,7 +97,7 @@ def test_random_labels_stay_near_chance():
 
 def test_equally_good_metrics_are_seldom_called_different():
     def half(which):
-        from simcli.metrics.columns import Affine
+        from simcli.features.statistics import Affine
 
         divisor = np.where(np.arange(6) // 3 == which, 1, np.inf)
         sums = [lambda x, y: (x - y) ** 2]

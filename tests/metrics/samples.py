@@ -3,8 +3,10 @@
 import numpy as np
 
 from simcli.metrics import CATALOGUE, resolve
+from simcli.scoring.sums.formula import Sums
 
-SPECS = (*CATALOGUE, "minkowski:p=3", "minkowski:p=0.5", "tversky:alpha=0.9:beta=0.1", "discriminant:local=4")
+SUMS = {name: metric for name, metric in CATALOGUE.items() if isinstance(metric.definition, Sums)}
+SPECS = (*SUMS, "minkowski:p=3", "minkowski:p=0.5", "tversky:alpha=0.9:beta=0.1", "discriminant:local=4")
 # The discriminant's fit depends on how ties fall, so test_discriminant.py checks it on rows without any.
 DEFINED = [spec for spec in SPECS if not spec.startswith("discriminant")]
 KINDS = ("plain", "ties", "binary", "offset", "gaps")

@@ -5,12 +5,12 @@ import pytest
 
 import simcli
 from simcli import SimcliError
-from simcli.metrics import CATALOGUE, resolve
+from simcli.metrics import resolve
 from tests import textbook
-from tests.metrics.samples import DEFINED, KINDS, SPECS, needs, sample
+from tests.metrics.samples import DEFINED, KINDS, SPECS, SUMS, needs, sample
 from tests.support import GAP, ROUTES, assert_close, matrix, neighbors
 
-COLUMNWISE = [spec for spec in SPECS if not resolve(spec)[0].embed]
+COLUMNWISE = [spec for spec in SPECS if not resolve(spec)[0].definition.embed]
 NON_NEGATIVE = ("ruzicka", *textbook.DISTRIBUTIONS)
 LEVELS = {1: ["blue", "green", "red"]}
 
@@ -200,7 +200,7 @@ def test_sparse_rows_that_are_centred_survive_tiny_values():
 
 
 @pytest.mark.parametrize("route", ROUTES)
-@pytest.mark.parametrize("metric", [name for name in CATALOGUE if name in NON_NEGATIVE])
+@pytest.mark.parametrize("metric", [name for name in SUMS if name in NON_NEGATIVE])
 def test_negatives_are_refused_by_row_and_column(metric, route):
     with pytest.raises(SimcliError, match=r"row '2', column 'c1'.*negatives"):
         matrix([[1, 0], [0, 0], [0, -2]], metric, route)
@@ -211,7 +211,7 @@ def test_negatives_are_refused_by_row_and_column(metric, route):
     [
         ("dot", {"as_": "distance"}, "no largest value"),
         ("mahalanobis", {"missing": "shared"}, "whole rows"),
-        ("mahalanobis", {"weights": [1, 2]}, "--weight has no meaning"),
+        ("mahalanobis", {"weights": [1, 2]}, "weight has no meaning"),
         ("mahalanobis-pooled", {}, "label"),
         ("ruzicka", {"scale": "standard"}, "minmax"),
         ("haversine", {}, "latitude"),

@@ -1,13 +1,13 @@
-"""The catalogue's claims, on which the engine's short cuts rest."""
+"""The catalogue's claims, on which the short cuts of scoring and searching rest."""
 
 import numpy as np
 import pytest
 
-from simcli.engine.prepare import prepare
-from simcli.engine.recipe import Recipe
-from simcli.metrics import CATALOGUE, Largest, resolve
+from simcli.metrics import Largest, resolve
+from simcli.scoring.fitted import FitOptions
+from simcli.scoring.workload import Workload
 from tests import textbook
-from tests.metrics.samples import DEFINED, KINDS, SPECS, needs, sample
+from tests.metrics.samples import DEFINED, KINDS, SPECS, SUMS, needs, sample
 from tests.support import assert_close, dataset, matrix
 
 RANKS_AS = {
@@ -23,7 +23,9 @@ RANKS_AS = {
 
 
 def having(claim):
-    return pytest.mark.parametrize("metric", [spec for spec in SPECS if getattr(resolve(spec)[0], claim)])
+    claims = {spec: vars(metric := resolve(spec)[0]) | vars(metric.hints) for spec in SPECS}
+    unscaled = [spec for spec in SPECS if claim not in ("proxy", "monotone") or not claims[spec].get("local")]
+    return pytest.mark.parametrize("metric", [spec for spec in unscaled if claims[spec].get(claim)])
 
 
 def scores(rows, metric, **options):
@@ -56,7 +58,7 @@ def test_range(metric):
 
 
 @pytest.mark.parametrize("metric", DEFINED)
-def test_range_without_the_engines_clipping(metric):
+def test_range_without_clipping(metric):
     low, high = resolve(metric)[0].range
     rows = sample("ties", metric, seed=5, width=2)
     true = textbook.matrix(rows, metric, **needs(metric, rows))
@@ -100,27 +102,33 @@ def test_disjoint_rows_score_zero(metric):
 @having("proxy")
 def test_the_proxy_ranks_as_the_metric_does(metric):
     record, rows = resolve(metric)[0], sample("plain", metric, count=25)[3:]
-    prepared = prepare(record, Recipe(), dataset(rows, **needs(metric, rows))).references
+    prepared = record.fit(dataset(rows, **needs(metric, rows)), FitOptions(), Workload(1)).references.values
     with np.errstate(all="ignore"):
-        points = record.proxy(prepared)
-    apart = np.linalg.norm(points[:, None] - points, record.proxy_norm, axis=2)
+        points = record.hints.proxy(prepared)
+    apart = np.linalg.norm(points[:, None] - points, record.hints.proxy_norm, axis=2)
     assert_rise_together(apart, scores(rows, metric) * (-1 if record.similarity else 1))
 
 
 @having("monotone")
 def test_monotone_terms_and_finishes_rise(metric):
     record = resolve(metric)[0]
-    term = record.sums[0].term if isinstance(record.sums[0], Largest) else record.sums[0]
+    term = (
+        record.definition.sums[0].term
+        if isinstance(record.definition.sums[0], Largest)
+        else record.definition.sums[0]
+    )
     steps = np.append(0, np.geomspace(1e-3, 1e3, 200))
     for x in (-30.0, -1.0, -0.2, 0.0, 0.2, 1.0, 30.0):
         for y in (x + steps, x - steps):
             cells = term(*(np.full_like(y, x), y, 1.0)[: term.__code__.co_argcount])
             assert cells[0] == 0
             assert np.diff(cells).min() >= -1e-15
-    assert np.diff(record.finish(steps, *[3.0] * (len(record.sums) - 1))).min() >= 0
+    assert np.diff(record.definition.finish(steps, *[3.0] * (len(record.definition.sums) - 1))).min() >= 0
 
 
-@pytest.mark.parametrize("metric", [name for name, m in CATALOGUE.items() if "ranks as" in m.not_compared])
+@pytest.mark.parametrize(
+    "metric", [name for name, m in SUMS.items() if "ranks as" in m.description.not_compared]
+)
 def test_metrics_left_out_of_comparisons_rank_as_another_does(metric):
     other, options = RANKS_AS[metric]
     for rows in tables(metric, ("plain", "ties", "binary")):

@@ -7,8 +7,8 @@ import pytest
 
 from simcli.analyses.ratings import compare_ratings, recommend
 from simcli.data.dataset import Dataset, Sparse, starts_of
-from simcli.engine.recipe import Recipe
 from simcli.errors import ignore
+from simcli.features.preprocessing import Preprocessing
 from simcli.metrics import resolve
 from simcli.parallel.workers import Workers
 
@@ -52,7 +52,13 @@ class Kit:
     def recommend(self, table, metric=None, **options):
         """Rows of (rater, rank, item, score, support)."""
         unset = dict.fromkeys(["raters", "based", "predictor", "k", "min_support"])
-        usual = {"n": 10, "recipe": Recipe(), "implicit": False, "workers": Workers(), "note": ignore}
+        usual = {
+            "n": 10,
+            "preprocessing": Preprocessing(),
+            "implicit": False,
+            "workers": Workers(),
+            "note": ignore,
+        }
         bands = recommend(
             self.dataset(table), metric=metric and resolve(metric)[0], **unset | usual | options
         )
@@ -60,7 +66,13 @@ class Kit:
 
     def compare(self, table, metrics=None, test=None, **options):
         unset = dict.fromkeys(["based", "predictors", "ks", "measure", "test_size", "cv"])
-        usual = {"recipe": Recipe(), "implicit": False, "seed": 0, "workers": Workers(), "note": ignore}
+        usual = {
+            "preprocessing": Preprocessing(),
+            "implicit": False,
+            "seed": 0,
+            "workers": Workers(),
+            "note": ignore,
+        }
         return compare_ratings(
             self.dataset(table),
             test=None if test is None else self.dataset(test, "test"),

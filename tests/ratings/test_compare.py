@@ -7,8 +7,8 @@ from scipy import stats
 from simcli.analyses.ratings import holdout, uncertainty
 from simcli.analyses.ratings.table import ratings_of
 from simcli.data.storage import to_dense
-from simcli.engine.recipe import Recipe
 from simcli.errors import SimcliError
+from simcli.features.preprocessing import Preprocessing
 from simcli.parallel.workers import Workers
 from tests.ratings import textbook
 
@@ -125,8 +125,10 @@ def test_workers_and_the_rest_of_the_grid_change_no_bit(kit, implicit):
 
 
 def test_options_name_the_winner(kit):
-    recipe = Recipe(shrink=25, min_overlap=2)
-    result = kit.compare(kit.random(5), "pearson", based=["item"], predictors=["mean"], ks=[4], recipe=recipe)
+    preprocessing = Preprocessing(shrink=25, min_overlap=2)
+    result = kit.compare(
+        kit.random(5), "pearson", based=["item"], predictors=["mean"], ks=[4], preprocessing=preprocessing
+    )
     words = "recommend -m pearson --based item --predictor mean -k 4 --shrink 25 --min-overlap 2"
     assert result.options == words.split()
     assert result.estimate == result.results[0].score
@@ -136,7 +138,7 @@ def test_options_name_the_winner(kit):
     ("metrics", "shrink", "used"), [(None, None, 100), (None, 0, 0), ("pearson", None, 0)]
 )
 def test_only_an_unasked_pearson_is_shrunk(kit, critics, metrics, shrink, used):
-    result = kit.compare(critics, metrics, recipe=Recipe(shrink=shrink), ks=[3])
+    result = kit.compare(critics, metrics, preprocessing=Preprocessing(shrink=shrink), ks=[3])
     assert {row.more["shrink"] for row in result.results if row.metric == "pearson"} == {used}
 
 

@@ -9,11 +9,11 @@ import pytest
 from simcli.analyses.ratings import model
 from simcli.data.dataset import Dataset
 from simcli.data.storage import to_bits, to_sparse
-from simcli.engine import layout
-from simcli.engine.recipe import Recipe
 from simcli.errors import SimcliError
-from simcli.metrics import CATALOGUE
+from simcli.features.preprocessing import Preprocessing
 from simcli.parallel.workers import Workers
+from simcli.scoring import workload
+from tests.metrics.samples import SUMS
 from tests.ratings import textbook
 
 GAP = np.nan
@@ -23,8 +23,8 @@ GAP = np.nan
 def route(request, monkeypatch):
     if request.param != "plain":
         monkeypatch.setattr(model, "_PLAIN_WORK", 0)
-        monkeypatch.setattr(layout, "is_small", lambda *_: False)
-        monkeypatch.setattr(layout, "suits_sparse", lambda *_: request.param == "sparse")
+        monkeypatch.setattr(workload, "is_small", lambda *_: False)
+        monkeypatch.setattr(workload, "suits_sparse", lambda *_: request.param == "sparse")
 
 
 def test_toby_gets_the_books_predictions(kit, critics, route):
@@ -62,7 +62,14 @@ def test_lists_match_the_textbook(kit, route, metric, based):
         how = {"implicit": True} if predictor == "implicit" else {"predictor": predictor}
         limits = (0, k) if predictor == "implicit" else (np.nanmin(table), np.nanmax(table))
         rows = kit.recommend(
-            table, metric, n=3, based=based, k=k, min_support=1, recipe=Recipe(shrink=shrink), **how
+            table,
+            metric,
+            n=3,
+            based=based,
+            k=k,
+            min_support=1,
+            preprocessing=Preprocessing(shrink=shrink),
+            **how,
         )
         assert rows == [
             (rater, rank, item, pytest.approx(np.clip(found[rater, item][0], *limits)), found[rater, item][1])
@@ -72,7 +79,7 @@ def test_lists_match_the_textbook(kit, route, metric, based):
 
 
 @pytest.mark.parametrize(
-    "metric", [name for name, m in CATALOGUE.items() if not m.needs_label and m.accepts != "coordinates"]
+    "metric", [name for name, m in SUMS.items() if not m.needs_label and m.accepts != "coordinates"]
 )
 def test_every_metric_recommends_unrated_items(kit, metric):
     table = kit.random(1)

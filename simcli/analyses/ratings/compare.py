@@ -13,8 +13,8 @@ from simcli.analyses.ratings.model import Model
 from simcli.analyses.ratings.settings import IMPLICIT, PREDICTORS, SIDES, Setting
 from simcli.analyses.ratings.table import all_ones, ratings_of, table_of
 from simcli.data.dataset import Array, Dataset
-from simcli.engine.recipe import Recipe
 from simcli.errors import Note, SimcliError
+from simcli.features.preprocessing import Preprocessing
 from simcli.metrics import Metric, resolve
 from simcli.parallel.workers import Workers
 from simcli.results import Comparison
@@ -30,7 +30,7 @@ def compare_ratings(
     *,
     test: Dataset | None,
     metrics: list[Metric] | None,
-    recipe: Recipe,
+    preprocessing: Preprocessing,
     based: Sequence[str] | None,
     predictors: Sequence[str] | None,
     ks: Sequence[int] | None,
@@ -44,7 +44,7 @@ def compare_ratings(
 ) -> Comparison:
 
     implicit = implicit or (measure in Hits.measures and not predictors)
-    ratings = ratings_of(data, implicit, recipe.sets)
+    ratings = ratings_of(data, implicit, preprocessing.sets)
     if implicit := implicit or all_ones(ratings):
         if measure in Errors.measures:
             raise SimcliError(
@@ -56,12 +56,14 @@ def compare_ratings(
     measure = measure or ("ndcg" if implicit else "rmse")
     grader: Grader = Hits if measure in Hits.measures else Errors
     if test:
-        split = holdout.given(ratings, ratings_of(test, implicit, recipe.sets), note)
+        split = holdout.given(ratings, ratings_of(test, implicit, preprocessing.sets), note)
     else:
         split = holdout.drawn(ratings, test_size, cv, seed, ranking=grader is Hits)
 
     measured = (
-        [(metric, recipe) for metric in metrics] if metrics else _usual(ratings, recipe, implicit, note)
+        [(metric, preprocessing) for metric in metrics]
+        if metrics
+        else _usual(ratings, preprocessing, implicit, note)
     )
     choices = dict.fromkeys(product(based or SIDES, predictors or PREDICTORS, ks or _KS))
     grid = [Setting(metric, scoring, *choice) for metric, scoring in measured for choice in choices]
@@ -69,16 +71,24 @@ def compare_ratings(
     return leaderboard(grid, marks, counts, grader, measure, split.description, seed)
 
 
-def _usual(ratings: Dataset, recipe: Recipe, implicit: bool, note: Note) -> list[tuple[Metric, Recipe]]:
+def _usual(
+    ratings: Dataset, preprocessing: Preprocessing, implicit: bool, note: Note
+) -> list[tuple[Metric, Preprocessing]]:
     """A similarity of shared cells is shrunk, since a few cells agree by chance."""
     metrics = resolve(_FOR_IMPLICIT if implicit else _FOR_RATINGS)
     note(
         f"Trying {', '.join(metric.name for metric in metrics)}. Skipped the other metrics, to keep"
         " the run short; -m names any of them."
     )
-    shrunk = replace(recipe, shrink=_SHRINK) if recipe.shrink is None else recipe
+    shrunk = replace(preprocessing, shrink=_SHRINK) if preprocessing.shrink is None else preprocessing
     return [
-        (m, shrunk if m.similarity and recipe.gap_rule(m, ratings) == "shared" else recipe) for m in metrics
+        (
+            m,
+            shrunk
+            if m.similarity and m.gap_rule(preprocessing.missing, ratings) == "shared"
+            else preprocessing,
+        )
+        for m in metrics
     ]
 
 

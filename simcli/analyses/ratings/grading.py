@@ -11,8 +11,8 @@ from simcli.analyses.ratings.expectations import Training
 from simcli.analyses.ratings.lists import top_lists
 from simcli.analyses.ratings.model import Model
 from simcli.data.dataset import Array, Sparse
-from simcli.engine.bands import split
 from simcli.parallel.workers import Workers
+from simcli.scoring.blocks import split
 
 CUTOFF = 10
 _BAND = 2048  # ratings

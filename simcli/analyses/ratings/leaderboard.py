@@ -31,7 +31,7 @@ def leaderboard(
         more = {
             "based": setting.based,
             "predictor": setting.predictor,
-            "shrink": float(setting.recipe.shrink or 0) * setting.metric.similarity,
+            "shrink": float(setting.preprocessing.shrink or 0) * setting.metric.similarity,
             **{
                 name: shown(total[at].sum() / counts.sum(), name)
                 for name, total in zip(grader.measures, marks)
@@ -39,7 +39,13 @@ def leaderboard(
         }
         interval = shown(mean - reach[at]), shown(mean + reach[at])
         return Standing(
-            setting.metric.name, setting.recipe.scale, setting.k, shown(mean), *interval, bool(tied[at]), more
+            setting.metric.name,
+            setting.preprocessing.scale,
+            setting.k,
+            shown(mean),
+            *interval,
+            bool(tied[at]),
+            more,
         )
 
     return Comparison(

@@ -9,10 +9,10 @@ from simcli.analyses.ratings import loops
 from simcli.analyses.ratings.model import Model
 from simcli.analyses.ratings.settings import IMPLICIT
 from simcli.data.dataset import Array
-from simcli.engine.bands import split
-from simcli.engine.search.ranking import key
 from simcli.parallel.workers import Workers
 from simcli.results import Lists
+from simcli.scoring.blocks import split
+from simcli.scoring.properties import key
 
 _BLOCK = 2**15  # cells predicted at a time
 _ENTRY_BYTES = 128  # of a heap's entry, with its copies on the way out

@@ -10,12 +10,13 @@ from simcli.analyses.ratings import loops
 from simcli.analyses.ratings.expectations import Training
 from simcli.analyses.ratings.settings import IMPLICIT, Setting
 from simcli.data.dataset import Array
-from simcli.engine.bands import split
-from simcli.engine.prepare import prepare
-from simcli.engine.scorer import Scorer, Scores
-from simcli.engine.search.ranking import keys_of
 from simcli.jit import Kernel
 from simcli.parallel.workers import checkpoint
+from simcli.scoring.blocks import split
+from simcli.scoring.fitted import FitOptions
+from simcli.scoring.scorer import Scores
+from simcli.scoring.workload import Workload
+from simcli.search.sparse import is_sparse, overlapping
 
 _PLAIN_WORK = 20_000  # steps that Python gets through while a kernel would be linked
 _TILE_PAIRS = 2**15
@@ -46,13 +47,14 @@ class Model:
             rows = replace(rows, cells=training.residuals(training.biases)[row_order])
         ids, columns = self.oriented(ratings.ids, ratings.columns)
         compared = replace(ratings, ids=ids, columns=columns, values=rows)
-        prepared = prepare(first.metric, first.recipe, compared, runs=runs)
+        fitted = first.metric.fit(compared, FitOptions(first.preprocessing), Workload(len(ids), runs))
+        voters = fitted.references
 
-        self.electorate = np.arange(len(ids))
+        self.eligible_rows = np.arange(len(ids))
         # Only the items that these raters have rated can vote for them.
         if not self.by_user and 0 < len(rated := np.unique(table[raters].columns)) < len(ids) // 2:
-            prepared, self.electorate = prepared.among(self.electorate, rated), rated
-        self.scorer = Scorer(prepared, max(first.recipe.min_overlap or 0, int(first.metric.similarity)))
+            voters, self.eligible_rows = voters[rated], rated
+        self.scorer = fitted.scorer(fitted.references, voters).requiring(int(first.metric.similarity))
         self.compiled = len(ids) * len(table.cells) > _PLAIN_WORK
         self.longest = int(np.diff(self.index.starts).max())
 
@@ -89,11 +91,11 @@ class Model:
         ks = np.array([min(k, self.longest) for k in self.ks])
         for i, j, (score, overlap) in self._similarities(targets[np.diff(targets, prepend=-1) > 0]):
             checkpoint()
-            j = self.electorate[j]
-            ties = j - count * overlap if self.scorer.rows.shared and overlap is not None else j + 0.0
+            j = self.eligible_rows[j]
+            ties = j - count * overlap if self.scorer.shared and overlap is not None else j + 0.0
             weights, limit = (score, 0.0) if metric.similarity else (1 / (1 + score), np.inf)
             self.runnable(loops.count_votes)(
-                i, j, keys_of(score, metric), ties, weights, limit,
+                i, j, metric.keys(score), ties, weights, limit,
                 self.index.starts, self.index.columns, self.residuals, *asked, ks,
                 np.full(count, -1), voters, cells, spare, totals, available,
             )  # fmt: skip
@@ -102,10 +104,10 @@ class Model:
     def _similarities(self, targets: Array) -> Iterator[tuple[Array, Array, Scores]]:
         """Batches of pairs. All of one target's are in the same batch."""
         scorer, count = self.scorer, self.scorer.shape[1]
-        if scorer.sparse and scorer.least:
-            yield from scorer.touching(targets, half=False)
+        if is_sparse(scorer) and scorer.least:
+            yield from overlapping(scorer, targets)
             return
         for band in split(targets, max(4, _TILE_PAIRS // count)):
-            score, overlap = scorer.tile(band, 0, count)
+            score, overlap = scorer.block(band, 0, count)
             flat = Scores(score.ravel(), None if overlap is None else overlap.ravel())
             yield band.repeat(count), np.tile(np.arange(count), len(band)), flat

@@ -12,8 +12,8 @@ from simcli.analyses.ratings.settings import IMPLICIT, Setting
 from simcli.analyses.ratings.table import all_ones, ratings_of
 from simcli.data.dataset import Array, Dataset
 from simcli.data.storage import has_gaps
-from simcli.engine.recipe import Recipe
 from simcli.errors import Note, SimcliError, plural
+from simcli.features.preprocessing import Preprocessing
 from simcli.metrics import CATALOGUE, Metric
 from simcli.parallel.workers import Workers
 from simcli.results import Lists
@@ -28,7 +28,7 @@ def recommend(
     raters: Array | None,
     n: int,
     metric: Metric | None,
-    recipe: Recipe,
+    preprocessing: Preprocessing,
     based: str | None,
     predictor: str | None,
     k: int | None,
@@ -38,7 +38,7 @@ def recommend(
     note: Note,
 ) -> Iterator[Lists]:
     """Up to n items for each rater. `neighbor` is the item, and `overlap` its support."""
-    ratings = ratings_of(data, implicit, recipe.sets)
+    ratings = ratings_of(data, implicit, preprocessing.sets)
     if not has_gaps(ratings.values):
         raise SimcliError(
             f"Every cell of {data.source} is filled, so nothing is left to recommend."
@@ -50,9 +50,9 @@ def recommend(
         predictor = IMPLICIT
     training = Training(ratings)
     predictor = predictor or "baseline"
-    based = based or _usual_side(training, predictor, recipe)
+    based = based or _usual_side(training, predictor, preprocessing)
     metric = metric or CATALOGUE["cosine" if predictor == IMPLICIT else "jaccard"]
-    setting = Setting(metric, recipe, based, predictor, k or max(_USUAL_K[based], min_support or 0))
+    setting = Setting(metric, preprocessing, based, predictor, k or max(_USUAL_K[based], min_support or 0))
     support = min_support or setting.least_support(training)
     if support > setting.k:
         raise SimcliError(
@@ -66,8 +66,8 @@ def recommend(
     return _streamed(top_lists(model, raters, n, [support], workers), len(raters), setting.based, note)
 
 
-def _usual_side(training: Training, predictor: str, recipe: Recipe) -> str:
-    if predictor == IMPLICIT or recipe.weights:  # weights name items, so items must be the columns
+def _usual_side(training: Training, predictor: str, preprocessing: Preprocessing) -> str:
+    if predictor == IMPLICIT or preprocessing.weights:  # weights name items, so items must be the columns
         return "user"
     # An item's neighbours come from the rater's own ratings, so most raters must have enough of them.
     return "item" if np.median(np.diff(training.table.starts)) >= _USUAL_K["item"] else "user"

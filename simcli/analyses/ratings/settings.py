@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from simcli.analyses.ratings.expectations import Training
 from simcli.choices import CHOICES
-from simcli.engine.recipe import Recipe
 from simcli.errors import Note
+from simcli.features.preprocessing import Preprocessing
 from simcli.metrics import Metric
 
 SIDES, PREDICTORS = CHOICES["based"], CHOICES["predictor"]
@@ -17,7 +17,7 @@ _SUPPORT = {"mean": 1, "centered": 1, "baseline": 10, IMPLICIT: 5}  # the first 
 @dataclass(frozen=True)
 class Setting:
     metric: Metric
-    recipe: Recipe
+    preprocessing: Preprocessing
     based: str
     predictor: str
     k: int
@@ -25,7 +25,11 @@ class Setting:
     @property
     def compares_residuals(self) -> bool:
         """Residuals are signed, which sets, amounts and transforms cannot take."""
-        return self.predictor == "baseline" and self.metric.accepts == "numbers" and not self.recipe.transform
+        return (
+            self.predictor == "baseline"
+            and self.metric.accepts == "numbers"
+            and not self.preprocessing.transform
+        )
 
     def least_support(self, training: Training) -> int:
         """The default, which a thin file could not meet if it ignored how many raters an item has."""
@@ -34,18 +38,18 @@ class Setting:
     @property
     def options(self) -> list[str]:
         """As `recommend` takes them."""
-        recipe = self.recipe
+        preprocessing = self.preprocessing
         options = ["-m", self.metric.name, "--based", self.based]
         options += ["--implicit"] if self.predictor == IMPLICIT else ["--predictor", self.predictor]
         valued = [
             ("-k", self.k),
-            ("--shrink", recipe.shrink and f"{recipe.shrink:.15g}"),
-            ("--scale", recipe.scale != "none" and recipe.scale),
-            ("--transform", recipe.transform),
-            ("--missing", recipe.missing),
-            ("--sets", recipe.sets),
-            ("--min-overlap", recipe.min_overlap),
-            *(("--weight", f"{name}={weight:.15g}") for name, weight in recipe.weights.items()),
+            ("--shrink", preprocessing.shrink and f"{preprocessing.shrink:.15g}"),
+            ("--scale", preprocessing.scale != "none" and preprocessing.scale),
+            ("--transform", preprocessing.transform),
+            ("--missing", preprocessing.missing),
+            ("--sets", preprocessing.sets),
+            ("--min-overlap", preprocessing.min_overlap),
+            *(("--weight", f"{name}={weight:.15g}") for name, weight in preprocessing.weights.items()),
         ]
         return options + [word for option, value in valued if value for word in (option, str(value))]
 

@@ -23,20 +23,21 @@ def facts(metric: Metric) -> dict[str, Any]:
         "name": metric.name,
         "kind": metric.kind,
         "family": family_of(metric),
-        "formula": metric.formula,
+        "formula": metric.description.formula,
         "range": f"{low} to {high}",
         "accepts": "numbers and categories" if metric.accepts == "categories" else metric.accepts,
         "parameters": ", ".join(
-            f"{name}={value:g}" for name, value in parameters_of(metric.name.split(":")[0]).items()
+            f"{name}={value}" if isinstance(value, str) else f"{name}={value:g}"
+            for name, value in parameters_of(metric.name.split(":")[0]).items()
         ),
-        "aliases": ", ".join(metric.aliases),
+        "aliases": ", ".join(metric.description.aliases),
         "gaps": metric.gaps,
         "symmetric": metric.symmetric,
         "triangle": metric.triangle,
         "unit_free": metric.unit_free,
-        "scipy": metric.scipy,
-        "use": metric.use,
-        "avoid": metric.avoid,
+        "scipy": metric.description.scipy,
+        "use": metric.description.use,
+        "avoid": metric.description.avoid,
     }
 
 

@@ -1,0 +1,1 @@
+"""Fitted changes to the cells: filling, scaling, one-hot columns, whitening."""

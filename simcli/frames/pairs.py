@@ -1,0 +1,40 @@
+"""The calls on pairs of rows."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from simcli.api import files, pairs
+from simcli.errors import SimcliError
+from simcli.frames.calls import frame_of, python_call
+from simcli.report.views.lists import NeighborsView
+from simcli.results import Matrices
+from simcli.system import memory_size
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+
+def _matrix(result: Matrices) -> DataFrame:
+    import pandas as pd
+
+    names, room = [measure.name for measure in result.measures], memory_size() // 8
+    if (cells := len(names) * len(result.rows) * len(result.columns)) > room:
+        fits = int(len(result.rows) * (room / cells) ** (0.5 if result.square else 1))
+        raise SimcliError(
+            f"{cells * 8 / 2**30:,.0f} GB of scores cannot fit in memory; those of about {fits:,} rows would."
+            " Use neighbors(), or query= a few rows at a time."
+        )
+    rows = list(result.rows)
+    scores, done = np.empty((len(names) * len(rows), len(result.columns))), 0
+    for band in (band for at in range(len(names)) for band in result.bands(at)):
+        scores[done : (done := done + len(band))] = band
+    index = pd.MultiIndex.from_product([names, rows], names=["metric", "id"])
+    return pd.DataFrame(
+        scores, index if len(names) > 1 else index.droplevel(0), list(result.columns), copy=False
+    )
+
+
+load = python_call(files.load, lambda data: data, "Dataset")
+pairwise = python_call(pairs.pairwise, _matrix)
+neighbors = python_call(pairs.neighbors, lambda result: frame_of(NeighborsView(result).table()))

@@ -1,0 +1,1 @@
+"""Exact nearest neighbours over any scorer. Start at `index.py`."""

@@ -1,0 +1,125 @@
+"""The search that works for any scorer: every pair is scored."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from simcli.data.dataset import Array
+from simcli.parallel.workers import Workers, checkpoint
+from simcli.scoring.blocks import BAND_ROWS, blocks, split
+from simcli.scoring.properties import slack
+from simcli.scoring.scorer import Scores
+from simcli.search.graph import NeighborGraph
+from simcli.search.heaps import COST, EMPTY, ENTRY_BYTES, NEIGHBOR, OVERLAP, Heaps
+from simcli.search.query import Query
+from simcli.search.scan import Scan
+
+SORTED_BYTES = 96  # for each candidate that is sorted in NumPy
+
+type Feed = Callable[[Query, Heaps, Array, bool], None]
+type Part = tuple[Array, Array, Array, Array]  # candidates: place in the band, reference row, score, overlap
+
+
+def exhaustive(query: Query, rows: Array, workers: Workers) -> Iterator[NeighborGraph]:
+    scorer = query.scorer
+    if is_sorted_whole(query):
+        bands = split(rows, min(BAND_ROWS, workers.band_memory // (SORTED_BYTES * scorer.shape[1])))
+        return workers.map(partial(_by_sorting, query), bands, threads=scorer.large)
+    size = min(scorer.block_rows, heap_room(workers) // query.k, -(-len(rows) // workers.jobs))
+    long_lists = has_long_lists(query)
+    halves = not long_lists and scorer.is_symmetric_on(rows)
+    return scan(query, _feed_rows if long_lists else feed_blocks).run(split(rows, size), workers, halves)
+
+
+def scan(query: Query, feed: Feed) -> Scan:
+    """`feed` offers the candidates; the heaps keep the best."""
+    return Scan(
+        partial(feed, query),
+        partial(lists_from, query),
+        query.k,
+        query.limit,
+        query.decimals,
+        query.scorer.shared,
+    )
+
+
+def heap_room(workers: Workers) -> int:
+    """How many entries the heaps of one band may have."""
+    return workers.band_memory // (3 * ENTRY_BYTES)
+
+
+def is_sorted_whole(query: Query) -> bool:
+    """Small jobs and lists of any length need no heaps."""
+    return not query.scorer.large or query.k == query.scorer.shape[1]
+
+
+def has_long_lists(query: Query) -> bool:
+    """So long that the heaps would be busier than the scoring."""
+    return query.threshold is None and query.k >= 16 and 200 * query.k > query.scorer.shape[1]
+
+
+def lists_from(query: Query, band: Array, entries: Array) -> NeighborGraph:
+    """From sorted heaps."""
+    entries = entries[:, : query.k]
+    used = entries[:, :, NEIGHBOR] != EMPTY
+    pick: Any = (
+        (lambda field: entries[:, :, field].ravel()) if used.all() else lambda f: entries[:, :, f][used]
+    )
+    overlap = pick(OVERLAP) if query.scorer.gaps else None
+    neighbor, score = pick(NEIGHBOR).astype(np.int64), query.sign * pick(COST)
+    return query.trimmed(NeighborGraph(band, used.sum(axis=1), neighbor, score, overlap))
+
+
+def kept_scores(scores: Scores, kept: Array) -> tuple[Array, Array]:
+    return scores.score[kept], np.empty(0) if scores.overlap is None else scores.overlap[kept]
+
+
+def ranked_parts(query: Query, band: Array, parts: list[Part]) -> NeighborGraph:
+    nothing = np.empty(0, int), np.empty(0, int), np.empty(0), np.empty(0)
+    place, j, score, overlap = map(np.concatenate, zip(nothing, *parts))
+    return query.ranked(band, place, j, Scores(score, overlap if query.scorer.gaps else None))
+
+
+def _by_sorting(query: Query, band: Array) -> NeighborGraph:
+    parts: list[Part] = []
+    for top, left, scores in blocks(query.scorer, band):
+        height, width = scores.score.shape
+        cost = query.costs(band[top : top + height, None], np.arange(left, left + width), scores)
+        kept = cost <= _row_limits(query, cost)
+        place, j = np.nonzero(kept)
+        parts.append((place + top, j + left, *kept_scores(scores, kept)))
+    return ranked_parts(query, band, parts)
+
+
+def feed_blocks(query: Query, heaps: Heaps, band: Array, half: bool) -> None:
+    first, after = (int(band[0]), int(band[-1]) + 1) if half else (0, None)
+    own, need = _own_columns(query, band), query.need if half else query.need[band]
+    for top, left, (score, overlap) in blocks(query.scorer, band, first):
+        heaps.offer_block(score, overlap, query.sign, first + top, left, own[top:], need, after)
+
+
+def _feed_rows(query: Query, heaps: Heaps, band: Array, half: bool) -> None:
+    """Whole rows of the matrix, whose k-th best is found first so that little else enters the heaps."""
+    j, own = np.arange(query.scorer.shape[1]), _own_columns(query, band)
+    height = max(4, min(64, 4 * query.batch // len(j), 2**31 // (len(j) * query.scorer.cost)))
+    for top in range(0, len(band), height):
+        checkpoint()
+        i = band[top : top + height]
+        scores = query.scorer.block(i, 0, len(j))
+        heaps.limits[top : top + height] = _row_limits(query, query.costs(i[:, None], j, scores))[:, 0]
+        heaps.offer_block(*scores, query.sign, top, 0, own[top:], query.need[band])
+
+
+def _own_columns(query: Query, band: Array) -> Array:
+    """Each query's position among the reference rows, or -1."""
+    return band if query.scorer.itself else np.full(len(band), -1)
+
+
+def _row_limits(query: Query, cost: Array) -> Array:
+    """For each row, the highest of these costs that could make its list."""
+    if query.k >= cost.shape[1]:
+        return np.full((len(cost), 1), query.limit)
+    kth = np.partition(np.fmin(cost, np.inf), query.k - 1, axis=1)[:, query.k - 1, None]
+    return np.asarray(np.fmin(query.limit, kth + slack(kth, query.decimals)))

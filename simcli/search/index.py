@@ -1,0 +1,90 @@
+"""Exact nearest neighbours, by whichever method is quickest. Every method gives the same lists."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Protocol, runtime_checkable
+
+import numpy as np
+
+from simcli.data.dataset import Array
+from simcli.parallel.workers import Workers
+from simcli.scoring.scorer import Scorer
+from simcli.scoring.sums.dense import DenseRoute
+from simcli.scoring.sums.scorer import SumScorer
+from simcli.search.exhaustive import exhaustive, has_long_lists
+from simcli.search.float32 import Float32Screen, fits_float32
+from simcli.search.graph import NeighborGraph, joined
+from simcli.search.int16 import Int16Screen
+from simcli.search.kdtree import KDTree
+from simcli.search.query import Query
+from simcli.search.screening import MakeScreen, screened
+from simcli.search.sparse import sparse_search
+
+SCREEN_FROM = 2**22  # pairs
+_TREE_COLUMNS = 8
+
+
+@runtime_checkable
+class Searcher(Protocol):
+    """A scorer that knows a quicker way to the same lists, such as lower bounds."""
+
+    def search(self, query: Query, rows: Array, workers: Workers) -> Iterator[NeighborGraph] | None:
+        """None leaves this search to the exhaustive method."""
+
+
+@dataclass(frozen=True)
+class NeighborIndex:
+    scorer: Scorer[Any]
+    workers: Workers
+
+    def search(
+        self, k: int | None, threshold: float | None = None, rows: Array | None = None, need: Array | int = 0
+    ) -> Iterator[NeighborGraph]:
+        """Each query's `k` nearest reference rows, or those within `threshold`, or both; band by band.
+
+        `rows` are the distinct queries to look up, all by default. `need` is the least overlap, for all
+        queries or for each.
+        """
+        count, references = self.scorer.shape
+        metric, workers = self.scorer.metric, self.workers
+        rows = np.arange(count) if rows is None else rows
+        need = np.maximum(np.broadcast_to(need, count), float(max(self.scorer.least, metric.similarity)))
+        scorer = self.scorer.requiring(int(need[rows].min()))
+        threshold = None if threshold == metric.sign * np.inf else threshold
+        batch = min(2**17, workers.band_memory // 128)
+        query = Query(scorer, min(k or references, references), threshold, need, batch)
+        found = None
+        if isinstance(scorer, SumScorer):
+            screen = _screen_for(scorer, query, len(rows))
+            found = screened(query, screen, rows, workers) if screen else sparse_search(query, rows, workers)
+        elif isinstance(scorer, Searcher):
+            found = scorer.search(query, rows, workers)
+        return found or exhaustive(query, rows, workers)
+
+    def graph(
+        self, k: int | None, threshold: float | None = None, rows: Array | None = None, need: Array | int = 0
+    ) -> NeighborGraph:
+        """As `search`, but whole."""
+        return joined(list(self.search(k, threshold, rows, need)))
+
+
+def _screen_for(scorer: SumScorer, query: Query, rows: int) -> MakeScreen | None:
+    hints, route, references = scorer.hints, scorer.route, scorer.shape[1]
+    plain = isinstance(route, DenseRoute) and not (scorer.shared or scorer.extreme or scorer.encoding.shrink)
+    many = scorer.large and rows >= 64 and rows * references >= SCREEN_FROM
+    if not (plain and many and (query.threshold is not None or query.k <= 1024)) or has_long_lists(query):
+        return None
+    few_columns = route.width <= _TREE_COLUMNS and references >= 16 << route.width
+    if hints.monotone and not scorer.formula.fragile and few_columns:
+        return partial(KDTree, scorer)
+    if hints.proxy and not route.weighted and route.width <= 1024**hints.proxy_norm:
+        return partial(Int16Screen, scorer, k=query.k if query.threshold is None else 0)
+    if (
+        hints.steady
+        and not route.weighted
+        and fits_float32(route.y)
+        and (scorer.itself or fits_float32(route.x))
+    ):
+        return partial(Float32Screen, scorer)
+    return None
