@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 
 from simcli.errors import SimcliError, suggest
+from simcli.jit.tracing import may_give_nan, traced
 from simcli.metrics.metric import Metric
-from simcli.scoring.sums.formula import Largest, Sums, arity
+from simcli.scoring.sums.formula import Largest, Sums, Term, arity
 
 
 def load(path: str, name: str) -> Metric | Callable[..., Metric]:
@@ -28,7 +29,7 @@ def load(path: str, name: str) -> Metric | Callable[..., Metric]:
 
 
 def checked(metric: Metric) -> Metric:
-    """Try the formulas on arrays now, so that a slip shows before any work is done."""
+    """Try the formulas on arrays now, so that a slip shows before any work is done, and trace them."""
     if metric.kind not in ("similarity", "distance"):
         raise SimcliError(f"{metric.name}: kind must be 'similarity' or 'distance', not {metric.kind!r}.")
     if not isinstance(formula := metric.definition, Sums):
@@ -43,7 +44,16 @@ def checked(metric: Metric) -> Metric:
             sums += [cells + term(*[cells] * arity(term))] * (2 if arity(term) == 1 else 1)
         if np.shape(formula.finish(*sums)) != cells.shape:
             raise SimcliError(f"{metric.name}: finish must give a score for each element of its arrays.")
-    return metric
+    terms, finish = list(map(_traced_term, formula.sums)), traced(formula.finish, len(sums))
+    unchanged = (terms, finish) == (list(formula.sums), formula.finish)
+    return metric if unchanged else metric.but(sums=terms, finish=finish)
+
+
+def _traced_term(item: Term | Largest) -> Term | Largest:
+    if not isinstance(item, Largest):
+        return traced(item, arity(item))
+    term = traced(item.term, arity(item.term))
+    return item if may_give_nan(term) else Largest(term)  # a compiled maximum would pass over NaN
 
 
 @contextmanager
