@@ -119,7 +119,8 @@ def transposed(rows: Sparse) -> tuple[Sparse, Array]:
     narrow = rows.columns.astype(np.min_scalar_type(rows.width))  # NumPy sorts 16-bit integers by radix
     order = narrow.argsort(kind="stable")
     starts = starts_of(np.bincount(rows.columns, minlength=rows.width))
-    return Sparse(starts, rows.rows[order], rows.cells[order], rows.shape[0], rows.gaps), order
+    times = None if rows.times is None else rows.times[order]
+    return Sparse(starts, rows.rows[order], rows.cells[order], rows.shape[0], rows.gaps, times), order
 
 
 def with_columns_stored(rows: Sparse, columns: Array, background: Array) -> Sparse:

@@ -11,7 +11,7 @@ from typing import Any
 
 from simcli.data.dataset import Dataset
 from simcli.errors import SimcliError, suggest
-from simcli.io.formats import REGISTRY
+from simcli.io.formats import MAGIC_BYTES, REGISTRY, UNREADABLE
 from simcli.io.limits import nested_too_deeply
 from simcli.io.options import DUPLICATES, ReadOptions
 from simcli.io.source import Source
@@ -77,7 +77,7 @@ def _parse(source: Any, options: ReadOptions) -> tuple[str, Table | Dataset]:
         return "dataset", source
     if not isinstance(source, Source):
         return _imported("objects.read_memory")(source, options)  # type: ignore[no-any-return]
-    name = options.format or _detect(source, options)
+    name = "parquet" if source.is_folder else options.format or _detect(source, options)
     return name, _imported(REGISTRY[name].function)(source, options)
 
 
@@ -88,23 +88,32 @@ def _imported(path: str) -> Any:
 
 
 def _detect(source: Source, options: ReadOptions) -> str:
-    start = source.data[:16]
+    name = _by_first_bytes(source) or _by_suffix(source) or _by_opening(source, options) or "csv"
+    return "baskets" if name in ("csv", "tsv") and _imported("baskets.recognises")(source, options) else name
+
+
+def _by_first_bytes(source: Source) -> str | None:
+    start = source.data[:MAGIC_BYTES]
     for name, format in REGISTRY.items():
         inside = format.member and any(member.endswith(format.member) for member in source.members)
-        if inside or start.startswith(format.magic):
+        if inside or (format.magic and re.match(format.magic, start)):
             return name
     if source.members:
         raise SimcliError(
             f"{source.name} is an archive of {len(source.members)} files. Unpack it and name one."
         )
-    if start[:1] == b"\x80" and start[1:2] in b"\2\3\4\5":
-        raise SimcliError(
-            f"{source.name} is a pickle, which is never loaded. Save it as Parquet, .npy or CSV."
-        )
-    for name, format in REGISTRY.items():
-        if source.suffix in format.suffixes:
-            return name
+    for magic, what in UNREADABLE.items():
+        if start.startswith(magic):
+            raise SimcliError(f"{source.name} is {what}. Save its table as CSV or Parquet.")
+    return None
+
+
+def _by_suffix(source: Source) -> str | None:
+    return next((name for name, format in REGISTRY.items() if source.suffix in format.suffixes), None)
+
+
+def _by_opening(source: Source, options: ReadOptions) -> str | None:
     if options.delimiter or options.skip_rows or options.header is not None:
-        return "csv"
+        return None
     opening = source.utf8()[: 1 << 18]
-    return next((name for name, f in REGISTRY.items() if f.opening and re.match(f.opening, opening)), "csv")
+    return next((name for name, f in REGISTRY.items() if f.opening and re.match(f.opening, opening)), None)

@@ -9,6 +9,7 @@ MAX_DIMENSION = 100_000_000
 # Compressed data may always grow to the floor, and beyond it by this ratio.
 UNPACKED_FLOOR = 256 << 20
 UNPACKED_RATIO = 200
+_ALWAYS_FITS = 64 << 20
 
 
 def check_dimension(size: float, what: str) -> None:
@@ -16,9 +17,14 @@ def check_dimension(size: float, what: str) -> None:
         raise SimcliError(f"{what} is {size:,.0f}, beyond the limit of {MAX_DIMENSION:,}.")
 
 
-def check_fits(rows: int, columns: int, name: str, cell_size: int = 8) -> None:
+def fits(rows: int, columns: int, cell_size: int) -> bool:
     needed = rows * columns * cell_size
-    if needed > 64 << 20 and needed > (memory := memory_size()):
+    return needed <= _ALWAYS_FITS or needed <= memory_size()
+
+
+def check_fits(rows: int, columns: int, name: str, cell_size: int = 8) -> None:
+    if not fits(rows, columns, cell_size):
+        needed, memory = rows * columns * cell_size, memory_size()
         raise SimcliError(
             f"{name}: {rows:,} rows × {columns:,} columns need {needed >> 20:,} MiB, and memory holds "
             f"{memory >> 20:,} MiB.\nAt most {memory // (columns * cell_size):,} such rows would fit; "

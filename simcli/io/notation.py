@@ -12,7 +12,7 @@ from simcli.io.options import ReadOptions
 _SPREADSHEET_ERRORS = "#n/a #div/0! #value! #ref! #name? #num! #null! #spill! #calc!"
 GAPS = frozenset(["", "na", "n/a", "<na>", "nan", "null", "\\n", "?", *_SPREADSHEET_ERRORS.split()])
 
-_SAMPLE_CELLS = 200
+SAMPLE_CELLS = 200
 _TRUTH = {"true": 1.0, "false": 0.0}
 _DECORATED = r"(\()?([-+−]?)[$€£¥₹]?\s?([-−]?)([\d.,'’\s]*\d[.,]?(?:[eE][-+−]?\d+)?)\s?([$€£¥₹%]?)(?(1)\))"
 _QUANTITY_OR_DATE = r"\W?\d[\d\W]*(?:[ T]\S+){0,2}"
@@ -97,7 +97,7 @@ def typed_notation(cells: Iterable[object], options: ReadOptions) -> Notation:
 
     There a string such as "NA" is a word like any other, unless it stands among quantities or dates.
     """
-    present = islice((cell for cell in cells if cell is not None), _SAMPLE_CELLS)
+    present = islice((cell for cell in cells if cell is not None), SAMPLE_CELLS)
     filled = [cell for cell in present if not (isinstance(cell, str) and cell.strip().lower() in GAPS)]
     texts = [cell.strip() for cell in filled if isinstance(cell, str)]
     words = sum(not (is_number(text) or re.fullmatch(_QUANTITY_OR_DATE, text)) for text in texts)

@@ -35,12 +35,13 @@ class Source:
         self.name = "standard input" if path == "-" else path
         self.encoding = encoding
         self.members: list[str] = []  # the names inside a zip archive
-        self.data = self._read(path)
+        self.is_folder = path != "-" and os.path.isdir(path)
+        self.data = b"" if self.is_folder else self._read(path)
         stem, self.suffix = os.path.splitext(path.lower())
         if self.suffix in _COMPRESSED_SUFFIXES:
             self.suffix = os.path.splitext(stem)[1]
         self._unpack()
-        if not len(self.data):
+        if not (len(self.data) or self.is_folder):
             raise SimcliError(f"{self.name} is empty.")
 
     def _read(self, path: str) -> Bytes:

@@ -5,9 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from simcli.data import storage
 from simcli.data.dataset import Array, Bits, Dataset, Sparse, Values, starts_of
-from simcli.data.storage import to_bits, transposed, unpack_bits
+from simcli.data.storage import to_bits, to_dense, transposed, unpack_bits
 from simcli.io.limits import check_fits
 from simcli.io.parallel import for_each, in_bands
 
@@ -67,10 +66,20 @@ def repeats(starts: Array, columns: Array) -> Array:
     return same[:-1]
 
 
-def compress(rows: Array, columns: Array, cells: Array, shape: tuple[int, int], *, gaps: bool) -> Sparse:
+def compress(
+    rows: Array,
+    columns: Array,
+    cells: Array,
+    shape: tuple[int, int],
+    *,
+    gaps: bool,
+    times: Array | None = None,
+) -> Sparse:
     """Compressed rows from cells in any order, each given with its row and column."""
     order, starts, columns = sort_cells(rows, columns, shape)
-    return Sparse(starts, columns, gather(cells, order), shape[1], gaps)
+    return Sparse(
+        starts, columns, gather(cells, order), shape[1], gaps, None if times is None else gather(times, order)
+    )
 
 
 def bits_of(octets: Array, width: int) -> Bits:
@@ -84,7 +93,7 @@ def checked_dense(values: Values, source: str) -> Array:
     """`to_dense`, or an error that names the source if its cells would not fit in memory."""
     if not isinstance(values, np.ndarray):
         check_fits(*values.shape, source)
-    return storage.to_dense(values)
+    return to_dense(values)
 
 
 def move_columns(values: Sparse, destinations: Array, width: int) -> Sparse:
@@ -92,7 +101,10 @@ def move_columns(values: Sparse, destinations: Array, width: int) -> Sparse:
     columns = destinations[values.columns]
     kept = columns >= 0
     shape = values.shape[0], width
-    return compress(values.rows[kept], columns[kept], values.cells[kept], shape, gaps=values.gaps)
+    times = None if values.times is None else values.times[kept]
+    return compress(
+        values.rows[kept], columns[kept], values.cells[kept], shape, gaps=values.gaps, times=times
+    )
 
 
 def take_columns(dataset: Dataset, positions: Sequence[int]) -> Dataset:
@@ -131,6 +143,3 @@ def transpose(dataset: Dataset) -> Dataset:
         row_title=dataset.column_title,
         column_title=dataset.row_title,
     )
-
-
-to_dense, to_sparse, unpack = checked_dense, storage.to_sparse, unpack_bits

@@ -6,7 +6,7 @@ import shutil
 import stat
 import zipfile
 from collections.abc import Iterable
-from typing import IO, TYPE_CHECKING, Any, BinaryIO, NamedTuple
+from typing import IO, Any, BinaryIO, NamedTuple
 
 import numpy as np
 from numpy.lib import format as npy
@@ -14,17 +14,13 @@ from numpy.lib import format as npy
 from simcli.data.dataset import Array
 from simcli.errors import SimcliError
 
-if TYPE_CHECKING:
-    from simcli.report.views import View
-
 
 class Bands(NamedTuple):
     shape: tuple[int, ...]
     bands: Iterable[Array]
 
 
-def write_arrays(view: View[Any], kind: str, file: BinaryIO) -> None:
-    arrays = view.arrays()
+def write_arrays(arrays: dict[str, Any], kind: str, file: BinaryIO) -> None:
     scores = [array for array in arrays.values() if isinstance(array, Bands)]
     _require_room(file, sum(8 * math.prod(shape) for shape, _ in scores))
     if kind == "npy":

@@ -20,20 +20,24 @@ def extension(path: str) -> str:
 
 
 def format_of(path: str | None, arrays: tuple[str, ...]) -> str | None:
-    """`arrays` are those that the result suits. None leaves it to whether the output is a terminal."""
+    """The format that a file's extension asks for; None for a table on a terminal and CSV elsewhere.
+
+    `arrays` are the kinds of NumPy file that can hold this result.
+    """
     if path is None:
         return None
     name = _EXTENSIONS.get(extension(path), extension(path))
-    if name in FORMATS + arrays:
+    if name in (*FORMATS, "parquet", *arrays):
         return name
     if is_stream(path) or not name:
         return None
-    known = ", ".join(f".{each}" for each in ("csv", "tsv", "json", "jsonl", "md", "txt", *arrays))
+    known = ", ".join(f".{each}" for each in ("csv", "tsv", "json", "jsonl", "md", "txt", "parquet", *arrays))
     fix = "For a picture, use --plot." if name in PICTURES else f"Use one of {known}, or give --format."
     raise SimcliError(f"{path}: this result cannot be written as a .{name} file.\n{fix}")
 
 
 def write(view: View[Any], name: str | None, file: BinaryIO, note: Note | None) -> None:
+    """Each writer is imported here, as it needs NumPy, rich or pyarrow and `--help` needs none."""
     from simcli.report import lines
 
     name = name or ("table" if file.isatty() else "csv")
@@ -45,7 +49,11 @@ def write(view: View[Any], name: str | None, file: BinaryIO, note: Note | None) 
     if name in ARRAYS:
         from simcli.report.arrays import write_arrays
 
-        write_arrays(view, name, file)
+        write_arrays(view.arrays(), name, file)
+    elif name == "parquet":
+        from simcli.report.parquet import write_parquet
+
+        write_parquet(view.table(), file)
     elif name == "json":
         pour(view.json(), file)
     elif name == "jsonl":

@@ -112,7 +112,8 @@ def test_the_same_matrix_in_every_format_and_either_way_round(read, rows, name):
         [0, 0],
         [2, 3],
     ]
-    assert rows(read(SAME_MATRIX[name], name, columns=["3" if "embed" not in name else "v.3"])) == [[2], [3]]
+    if "embedding" not in name:  # whose vectors are one column
+        assert rows(read(SAME_MATRIX[name], name, columns=["3"])) == [[2], [3]]
 
 
 @pytest.mark.parametrize(

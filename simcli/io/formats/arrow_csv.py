@@ -53,7 +53,6 @@ def read_columns(
             csv.ParseOptions(
                 delimiter=dialect.delimiter,
                 quote_char=dialect.quote or False,
-                escape_char=dialect.escape or False,
                 newlines_in_values=bool(dialect.quote),
             ),
             csv.ConvertOptions(column_types=types, include_columns=list(types), **conversion),
@@ -103,7 +102,7 @@ def _likely_type(cells: Sequence[str], notation: Notation, at_an_end: bool) -> A
 
     It does for postcodes and bit strings, and for whole numbers at either end of a table (ids or classes).
     """
-    if any(re.fullmatch(r"0\d+|[01]{12,}", cell) for cell in cells):
+    if any(re.fullmatch(r"0\d+|[01]{8,}", cell) for cell in cells):
         return pa.string()
     try:
         numbers = [float(cell.replace(",", ".")) for cell in cells if cell.lower() not in notation.gaps]

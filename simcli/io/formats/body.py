@@ -13,7 +13,7 @@ from simcli.io.formats.dialect import Dialect, first_lines, sample_rows, split_r
 from simcli.io.limits import MAX_CELL_LENGTH, cell_too_long, check_fits
 from simcli.io.notation import Notation
 from simcli.io.source import Bytes, Source, contains
-from simcli.io.tidy.heading import usual_width
+from simcli.io.tidy.rows import usual_width
 
 # Below this size, the csv module finishes before Arrow has been imported.
 ARROW_FROM = 2 << 20
@@ -95,5 +95,5 @@ class Body:
         return SimcliError(
             f"{self.source.name}, line {line}: expected {self.width} cells but found {len(row)}, starting "
             f"{row[0][:30]!r}.\nCorrect or remove the line, or check --delimiter; --skip-rows skips lines "
-            "above the header."
+            "above the header, and --from baskets or --from lines reads rows of any length."
         )

@@ -12,7 +12,7 @@ from simcli.errors import SimcliError
 from simcli.io.limits import MAX_CELL_LENGTH
 from simcli.io.notation import is_number
 from simcli.io.source import Bytes, contains
-from simcli.io.tidy.heading import SAMPLE_ROWS, usual_width
+from simcli.io.tidy.rows import SAMPLE_ROWS, usual_width
 
 SPACES, ALIGNED = " ", "  "  # any run of blanks; a run wide enough to leave "Lisa Rose" whole
 _SEPARATORS = ("\t", "::", ";", ",", "|", ALIGNED, SPACES)  # in order of preference
@@ -23,7 +23,7 @@ _SAMPLE_BYTES = 1 << 17
 class Dialect(NamedTuple):
     delimiter: str
     quote: str | None = '"'
-    escape: str | None = None
+    full_width: int = 0  # if set, every row fills so many cells, and further empty ones are doubled tabs
 
 
 def with_one_delimiter(data: Bytes, separator: str) -> tuple[Bytes, Dialect]:
@@ -73,11 +73,12 @@ def split_rows(lines: Iterator[str], dialect: Dialect) -> Iterator[tuple[int, li
         delimiter=dialect.delimiter,
         quotechar=dialect.quote,
         quoting=csv.QUOTE_MINIMAL if dialect.quote else csv.QUOTE_NONE,
-        escapechar=dialect.escape,
         skipinitialspace=True,
     )
     before = 0
     for row in reader:
+        if 0 < dialect.full_width < len(row) == row.count("") + dialect.full_width and row[-1]:
+            row = list(filter(None, row))
         if row and (row[0].strip() or "".join(row).strip()):
             yield before, row
         before = reader.line_num

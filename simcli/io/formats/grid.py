@@ -4,10 +4,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from simcli.io.column import Column, text_of
+from simcli.io.formats.baskets import listed_baskets
 from simcli.io.notation import guess_notation
 from simcli.io.options import ReadOptions
 from simcli.io.table import Table
-from simcli.io.tidy.heading import SAMPLE_ROWS, find_heading
+from simcli.io.tidy.baskets import are_baskets, expects_table
+from simcli.io.tidy.heading import find_heading
+from simcli.io.tidy.rows import SAMPLE_ROWS
 
 
 def grid_table(rows: Sequence[Sequence[Any]], source: str, options: ReadOptions) -> Table:
@@ -20,7 +23,12 @@ def grid_table(rows: Sequence[Sequence[Any]], source: str, options: ReadOptions)
     margin = min((next(at for at, cell in enumerate(row) if cell) for row in sample), default=0)
     if any(text_of(cell).strip() for at in filled for cell in rows[at][:margin]):
         margin = 0
-    heading = find_heading([row[margin:] for row in sample], options, source)
+    sample = [row[margin:] for row in sample]
+    if not expects_table(options) and are_baskets(sample, options):
+        return listed_baskets(
+            [[text_of(cell).strip() for cell in rows[at][margin:]] for at in filled], source, options
+        )
+    heading = find_heading(sample, options, source)
     texts = (cell for row in top[heading.start :] for cell in row if isinstance(cell, str))
     notation = guess_notation(texts, options)
     body = filled[heading.start :]

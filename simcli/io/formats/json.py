@@ -1,4 +1,4 @@
-"""JSON and JSON Lines."""
+"""JSON, JSON Lines and GeoJSON."""
 
 import json
 import re
@@ -42,12 +42,24 @@ def _values(source: Source) -> tuple[list[Any], list[int], str]:
     return values, starts, text
 
 
+def _feature_record(feature: dict[str, Any]) -> dict[str, Any]:
+    """A GeoJSON feature's id and properties, and its position if it is a point."""
+    record = ({"id": feature["id"]} if "id" in feature else {}) | (feature.get("properties") or {})
+    if (geometry := feature.get("geometry")) and geometry["type"] == "Point":
+        record["longitude"], record["latitude"] = geometry["coordinates"][:2]
+    return record
+
+
 def read(source: Source, options: ReadOptions, *, lines: bool = False) -> Table | Dataset:
     values, starts, text = _values(source)
     if all(type(value) is dict and len(value) == 1 for value in values) and len(values) > 1:
         pairs = [pair for value in values for pair in value.items()]
         if pairs[0][0] != pairs[1][0] and isinstance(pairs[0][1], (dict, list)):  # {row: {…}} on each line
             return read_object(_object(pairs), source.name, options)
+    if len(values) == 1 and isinstance(values[0], dict) and values[0].get("type") == "FeatureCollection":
+        with source.parsing("GeoJSON"):
+            records = list(map(_feature_record, values[0]["features"]))
+        return read_object(records, source.name, options)
     if len(values) == 1 and not (lines and isinstance(values[0], dict)):
         return read_object(values[0], source.name, options)
     content = read_object(values, source.name, options)

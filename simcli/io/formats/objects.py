@@ -8,11 +8,11 @@ import numpy as np
 
 from simcli.data.dataset import Array, Dataset
 from simcli.errors import SimcliError
-from simcli.io.column import ArrayColumn, Column, text_of, tidy
+from simcli.io.column import ArrayColumn, Column, VectorColumn, text_of, tidy
 from simcli.io.formats.grid import grid_table
 from simcli.io.formats.index import with_index
 from simcli.io.formats.matrix import dense_dataset, sparse_dataset
-from simcli.io.formats.records import read_object, spread, vector_columns
+from simcli.io.formats.records import read_object, spread
 from simcli.io.notation import Notation
 from simcli.io.options import ReadOptions
 from simcli.io.table import Table
@@ -26,13 +26,19 @@ def read_memory(data: Any, options: ReadOptions) -> tuple[str, Table | Dataset]:
         return "array", read_array(data, NAME, options)
     if hasattr(data, "iloc"):
         return "dataframe", _frame(data, options)
+    if hasattr(data, "collect_schema") and hasattr(data, "collect"):  # polars' LazyFrame
+        data = data.collect()
+    if hasattr(data, "__arrow_c_stream__"):
+        from simcli.io.formats.arrow_table import from_memory  # imports pyarrow, which is slow
+
+        return "dataframe", from_memory(data, NAME, options)
     if hasattr(data, "tocsr"):
         return "sparse", sparse_dataset(data, NAME)
     if isinstance(data, (Mapping, list, tuple)):
         return "python", read_object(data, NAME, options)
     raise SimcliError(
         f"Cannot read a {type(data).__name__}. "
-        "Give a path, a DataFrame, an array, a sparse matrix, a dict or a list."
+        "Give a path, a DataFrame, an Arrow table, an array, a sparse matrix, a dict or a list."
     )
 
 
@@ -47,6 +53,8 @@ def read_array(array: Array, source: str, options: ReadOptions, *, mapped: bool 
             return grid_table(array.tolist(), source, options)
         columns = [c for at, cells in enumerate(array.T, 1) for c in _field(str(at), cells, source, options)]
         return Table(source, columns, False, as_given=True)
+    if array.dtype.kind in "OUT" and array.ndim == 1:
+        return read_object(array.tolist(), source, options)
     if isinstance(array, np.ma.MaskedArray):
         array = np.ma.filled(array.astype(np.float64), np.nan)
     return dense_dataset(array, source, mapped=mapped)
@@ -58,7 +66,7 @@ def _field(name: str, cells: Array, source: str, options: ReadOptions) -> list[C
             name, (cells.astype(str) if cells.dtype.kind == "S" else cells).tolist(), source, options
         )
     if cells.ndim > 1:
-        return vector_columns(name, cells.reshape(len(cells), -1), options)
+        return [VectorColumn(name, cells.reshape(len(cells), -1).astype(np.float64), Notation())]
     return [ArrayColumn(name, cells, Notation(na=options.na))]
 
 
@@ -70,7 +78,9 @@ def _series(name: object, series: Any, options: ReadOptions) -> list[Column]:
     title = tidy(" ".join(map(text_of, name)) if isinstance(name, tuple) else text_of(name))
     if series.dtype.name == "category":
         levels = list(map(text_of, series.cat.categories))
-        return [Column(title, cells, Notation(na=options.na, words=levels), nominal=True)]
+        column = Column(title, cells, Notation(na=options.na, words=levels), nominal=True)
+        column.order = levels if series.cat.ordered else ()
+        return [column]
     return _field(title, cells, NAME, options)
 
 

@@ -1,76 +1,74 @@
-"""Parquet, with the index that pandas saved as the ids."""
+"""Parquet: one file, or a folder of parts as Spark, Dask and pyarrow write them."""
 
+import os
+import re
+from pathlib import PurePath
 from typing import Any
+from urllib.parse import unquote
 
-import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
-from pyarrow.parquet import ParquetFile
+from pyarrow.parquet import ParquetFile, read_metadata
 
-from simcli.io.column import ArrayColumn, Column, text_of, tidy
-from simcli.io.formats.arrow import ArrowColumn, to_numpy
-from simcli.io.formats.index import with_index
-from simcli.io.formats.records import spread, vector_columns
+from simcli.errors import SimcliError
+from simcli.io.formats.arrow_table import arrow_table
 from simcli.io.limits import check_fits
-from simcli.io.notation import GAPS, Notation, typed_notation
 from simcli.io.options import ReadOptions
 from simcli.io.source import Source
 from simcli.io.table import Table
 
+# The logs of Delta Lake, Hudi and Iceberg, whose folders also keep the parts of older versions.
+_VERSIONED = re.compile(r"_delta_log|\.hoodie|.*\.metadata\.json")
+_PART = re.compile(r"(?i)[^._].*\.(parquet|parq|pq)")
+
 
 def read(source: Source, options: ReadOptions) -> Table:
     with source.parsing("Parquet"):
-        file = ParquetFile(pa.BufferReader(pa.py_buffer(source.data)))
-        check_fits(file.metadata.num_rows, file.metadata.num_columns, source.name)
-        table = file.read()
-        table.validate(full=True)
-        return arrow_table(table, source.name, options)
+        arrow = _folder(source.name) if source.is_folder else _file(source)
+        arrow.validate(full=True)
+        return arrow_table(arrow, source.name, options)
 
 
-def arrow_table(arrow: Any, source: str, options: ReadOptions) -> Table:
-    saved = (arrow.schema.pandas_metadata or {}).get("index_columns", [])
-    fields = list(zip(arrow.column_names, arrow.columns))
-    columns = [
-        column
-        for name, cells in fields
-        if name not in saved
-        for column in _columns(tidy(name), cells, source, options)
-    ]
-    table = Table(source, columns, True)
-    levels = [level for each in saved if (level := _index_level(each, arrow, source, options)) is not None]
-    return with_index(table, levels, options) if levels else table
+def _file(source: Source) -> Any:
+    file = ParquetFile(pa.BufferReader(pa.py_buffer(source.data)))
+    check_fits(file.metadata.num_rows, file.metadata.num_columns, source.name)
+    return file.read()
 
 
-def _index_level(saved: Any, arrow: Any, source: str, options: ReadOptions) -> Column | None:
-    """pandas saves a level as the name of a column, or a RangeIndex as its start, stop and step."""
-    if isinstance(saved, str):
-        if saved not in arrow.column_names:  # the columns were picked after pandas wrote its metadata
-            return None
-        return _columns("" if saved.startswith("__") else tidy(saved), arrow[saved], source, options)[0]
-    numbers = range(saved["start"], saved["stop"], saved["step"])
-    if len(numbers) != len(arrow) or (numbers == range(len(arrow)) and saved["name"] is None):
-        return None
-    return ArrayColumn(text_of(saved["name"]), np.array(numbers), Notation())
+def _folder(folder: str) -> Any:
+    """The parts one below another."""
+    paths = _parts(folder)
+    sizes = list(map(read_metadata, paths))
+    check_fits(sum(size.num_rows for size in sizes), sizes[0].num_columns, folder)
+    parts = [_with_partition(ParquetFile(path).read(), os.path.relpath(path, folder)) for path in paths]
+    for path, part in zip(paths, parts):
+        if set(part.column_names) != set(parts[0].column_names):
+            raise SimcliError(
+                f"{paths[0]} and {path} have different columns, so are not one table. Name one."
+            )
+    arrow = pa.concat_tables(parts, promote_options="permissive")
+    # Dask numbers the rows of each part afresh, which makes no ids.
+    counters = [name for name in arrow.column_names if name.startswith("__") and "index" in name]
+    return arrow.drop_columns([name for name in counters if len(arrow[name].unique()) < len(arrow)])
 
 
-def _columns(name: str, cells: Any, source: str, options: ReadOptions) -> list[Column]:
-    kind = cells.type
-    if nominal := pa.types.is_dictionary(kind):
-        cells = cells.cast(kind := kind.value_type)
-    if pa.types.is_string(kind) or pa.types.is_large_string(kind) or pa.types.is_temporal(kind):
-        cells = cells.cast(pa.string())
-        sample = cells.drop_null()[:200].to_pylist()
-        notation = Notation(na=options.na, words=GAPS) if nominal else typed_notation(sample, options)
-        return [ArrowColumn(name, cells, notation, nominal=nominal)]
-    if pa.types.is_primitive(kind):
-        return [ArrowColumn(name, cells, Notation(na=options.na), nominal=nominal)]
-    if _holds_vectors(cells):
-        numbers = to_numpy(pc.list_flatten(cells).cast(pa.float64(), safe=False).chunks, np.float64, np.nan)
-        return vector_columns(name, numbers.reshape(len(cells), -1), options)
-    return spread(name, cells.to_pylist(), source, options)
+def _with_partition(part: Any, path: str) -> Any:
+    """Each folder named like `year=2024` stands for a column that the parts in it leave out."""
+    for folder in PurePath(path).parent.parts:
+        name, equals, value = map(unquote, folder.partition("="))
+        if equals and name not in part.column_names:
+            cell = pa.scalar(None if value == "__HIVE_DEFAULT_PARTITION__" else value, pa.string())
+            part = part.append_column(name, pa.repeat(cell, len(part)))
+    return part
 
 
-def _holds_vectors(cells: Any) -> bool:
-    inner = getattr(cells.type, "value_type", None)
-    numeric = inner is not None and (pa.types.is_floating(inner) or pa.types.is_integer(inner))
-    return numeric and not cells.null_count and len(pc.unique(pc.list_value_length(cells))) == 1
+def _parts(folder: str) -> list[str]:
+    parts = []
+    for parent, folders, files in os.walk(folder):
+        if any(map(_VERSIONED.fullmatch, folders + files)):
+            raise SimcliError(f"{folder} keeps several versions of a table. Export one as Parquet.")
+        folders[:] = [name for name in folders if name[0] not in "._"]
+        parts += [os.path.join(parent, name) for name in files if _PART.fullmatch(name)]
+    if not parts:
+        raise SimcliError(f"{folder} is a folder, and holds no Parquet files. Name a file in it.")
+    # By the numbers in their names, so that part.10 follows part.9.
+    return sorted(parts, key=lambda part: re.sub(r"\d+", lambda number: number[0].zfill(20), part))

@@ -9,12 +9,15 @@ import numpy as np
 
 from simcli.data.dataset import Dataset
 from simcli.errors import SimcliError
-from simcli.io.column import ArrayColumn, Column, Words, text_of, tidy
+from simcli.io.column import Column, VectorColumn, text_of, tidy
 from simcli.io.duplicates import clash, merge_runs
+from simcli.io.formats.baskets import baskets_table
 from simcli.io.formats.grid import grid_table
+from simcli.io.formats.lines import strings_table
 from simcli.io.formats.matrix import dense_dataset
+from simcli.io.formats.nested import nested_table
 from simcli.io.limits import MAX_NESTING, check_fits, nested_too_deeply
-from simcli.io.notation import Notation, typed_notation
+from simcli.io.notation import Notation, is_number, typed_notation
 from simcli.io.options import ReadOptions
 from simcli.io.table import Table
 
@@ -47,6 +50,10 @@ def read_object(value: Any, source: str, options: ReadOptions) -> Table | Datase
         return _keyed(value, source, options)
     if _all(value, Mapping):
         return Table(source, _fields(value, source, options), True, lambda row: f"record {row + 1}")
+    if _all(value, str) and not (options.header or 2 * sum(map(is_number, value[:20])) > len(value[:20])):
+        return strings_table(value, source)
+    if _all(value, (set, frozenset)) or (_all(value, _LISTS) and _are_ragged_words(value)):
+        return baskets_table([_members(row) for row in value], source)
     rows = value if _all(value, _LISTS) else [[cell] for cell in value]
     _check_lengths(rows, range(1, len(rows) + 1), source)
     if not _all(chain.from_iterable(rows), (str, *_NUMBERS)):
@@ -54,6 +61,15 @@ def read_object(value: Any, source: str, options: ReadOptions) -> Table | Datase
     if options.header or options.long or not _all(chain.from_iterable(rows), _NUMBERS):
         return grid_table(rows, source, options)
     return dense_dataset(_floats(rows, source), source)
+
+
+def _are_ragged_words(rows: Sequence[Any]) -> bool:
+    return len(set(map(len, rows))) > 1 and _all(chain.from_iterable(rows), str)
+
+
+def _members(row: Any) -> list[Any]:
+    """A set's members are sorted, since its own order differs from run to run."""
+    return sorted(row, key=text_of) if isinstance(row, (set, frozenset)) else list(row)
 
 
 def _unwrapped(value: Any) -> Any:
@@ -127,18 +143,6 @@ def _with_ids(table: Table, ids: Sequence[Any]) -> Table:
     )
 
 
-def _nested(ids: list[str], lengths: list[int], keys: list[Any], values: list[Column], source: str) -> Table:
-    named = Words.of(ids)
-    codes = np.repeat(named.codes, lengths)
-    rows, columns = ArrayColumn("row", codes, Notation()), Column("column", keys, Notation())
-    rows.words = Words(codes, named.levels)  # keeps the rows that are empty
-
-    def place(at: int) -> str:
-        return f"row {rows.cell(at)!r}, column {columns.cell(at)!r}"
-
-    return Table(source, [rows, columns, *values], False, place, layout="nested")
-
-
 def _ratings(ids: list[str], records: list[Any], source: str, options: ReadOptions) -> Table | None:
     """None if the records have a field of text or of lists, and so are a wide table's rows."""
     if _all(records, dict) and Repeating not in set(map(type, records)):
@@ -151,7 +155,7 @@ def _ratings(ids: list[str], records: list[Any], source: str, options: ReadOptio
     if not _all(cells, (str, *_NUMBERS)):
         return None
     (values,) = spread("value", cells, source, options)
-    table = _nested(ids, lengths, keys, [values], source)
+    table = nested_table(ids, lengths, keys, [values], source)
     if values.wordy is not None:
         words_by_key = np.bincount(table.columns[1].words.codes[values.wordy])
         if 2 * words_by_key.max() > len(ids):
@@ -161,7 +165,7 @@ def _ratings(ids: list[str], records: list[Any], source: str, options: ReadOptio
 
 def _listed(ids: list[str], rows: list[Any], source: str, options: ReadOptions) -> Table | Dataset:
     """Lists of numbers of one length are vectors; other lists name each row's members."""
-    cells = list(chain.from_iterable(rows))
+    cells = list(chain.from_iterable(map(_members, rows)))
     if not _all(cells, (str, *_NUMBERS)):
         raise SimcliError(f"{source}: a row's list must hold numbers or names, not further lists or objects.")
     if _all(cells, _NUMBERS) and not any(isinstance(row, (set, frozenset)) for row in rows):
@@ -173,7 +177,7 @@ def _listed(ids: list[str], rows: list[Any], source: str, options: ReadOptions) 
             _check_lengths(rows, ids, source)
         if len(set(map(len, rows))) == 1:
             return dense_dataset(_floats(rows, source), source, ids)
-    return _nested(ids, list(map(len, rows)), cells, [], source)
+    return nested_table(ids, list(map(len, rows)), cells, [], source)
 
 
 def _fields(
@@ -195,24 +199,27 @@ def _fields(
 def spread(
     name: str, cells: Sequence[Any], source: str, options: ReadOptions, depth: int = 1
 ) -> list[Column]:
-    """A field as columns: one, or one for each part if its cells are objects or vectors."""
+    """A field as columns: one, or one for each key if its cells are objects."""
     if depth > MAX_NESTING:
         raise nested_too_deeply(source)
     if not _all(cells, (str, *_NUMBERS)):
         present = [cell for cell in cells if cell is not None]
         if _all(present, Mapping):
             return _fields([cell or {} for cell in cells], source, options, f"{name}.", depth + 1)
-        if _all(present, (list, tuple, np.ndarray)) and _all(chain.from_iterable(present), _NUMBERS):
-            gap = [None] * len(present[0])
-            rows = [gap if cell is None else cell for cell in cells]
+        filled = [cell for cell in present if not isinstance(cell, _LISTS) or len(cell)]
+        if _are_vectors(filled):
+            gap = [None] * len(filled[0])
+            rows = [gap if cell is None or not len(cell) else cell for cell in cells]
             _check_lengths(rows, range(1, len(rows) + 1), f"{source}, field {name!r}")
-            return vector_columns(name, _floats(rows, source), options)
+            return [VectorColumn(name, _floats(rows, source), Notation())]
     return [Column(name, cells, typed_notation(cells, options))]
 
 
-def vector_columns(name: str, vectors: Any, options: ReadOptions) -> list[Column]:
-    notation = Notation(na=options.na)
-    return [ArrayColumn(f"{name}.{at + 1}", cells, notation) for at, cells in enumerate(vectors.T)]
+def _are_vectors(lists: Sequence[Any]) -> bool:
+    """Lists of whole numbers that differ in length are sets of ids. Any other numbers are coordinates."""
+    if not (lists and _all(lists, (list, tuple, np.ndarray)) and _all(chain.from_iterable(lists), _NUMBERS)):
+        return False
+    return len(set(map(len, lists))) == 1 or not _all(chain.from_iterable(lists), (int, np.integer))
 
 
 def _settled(records: Sequence[Any], source: str, how: str | None) -> list[Any]:

@@ -8,7 +8,7 @@ from simcli.errors import plural
 from simcli.io import vocabulary
 from simcli.io.column import Column
 from simcli.io.table import Table
-from simcli.io.tidy.heading import SAMPLE_ROWS
+from simcli.io.tidy.rows import SAMPLE_ROWS
 
 
 def without_footer(table: Table) -> Table:
@@ -40,6 +40,10 @@ def _without_totals(table: Table) -> Table:
     """Drop a last row that is called a total, or has no name, if its numbers are the columns' sums."""
     if len(table) < 3 or not table.named:
         return table
+    corner = table.columns[0].cell(len(table) - 1)
+    if corner == table.names[-1] and (corner == "All" or vocabulary.names_total(corner)):  # a pivot table
+        inner = replace(table, columns=table.columns[:-1])
+        return _cut(inner, len(table) - 1, f"left out the last row and column, {corner!r}")
     columns = table.columns[:20]
     cells = [_content(column, len(table) - 1) for column in columns]
     called = [cell for cell in cells if vocabulary.names_total(cell)]

@@ -1,19 +1,23 @@
 """Where the data starts in a grid of text: below any title, header and units."""
 
-from collections import Counter
+import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from simcli.errors import SimcliError, plural
 from simcli.io import vocabulary
 from simcli.io.column import Column, tidy
-from simcli.io.notation import GAPS, POINT, is_number
+from simcli.io.notation import GAPS, is_number
 from simcli.io.options import ReadOptions
 from simcli.io.table import Table
+from simcli.io.tidy.rows import SAMPLE_COLUMNS, Row, above_numbers, are_years, numbers_below, usual_width
+from simcli.io.tidy.stacked import may_be_second_header, stacked_header
 
-Row = Sequence[str]
-
-SAMPLE_ROWS = 100
+_MOST_TITLE_ROWS = 30
+# Column types as DuckDB, polars and R's tibble print them.
+_TYPE = (
+    r"varchar|double|boolean|u?int\d+|decimal\(.*|timestamp|date|str|bool|[fiu](?:8|16|32|64)|<[a-z]{3,4}>"
+)
 
 
 class Heading(NamedTuple):
@@ -23,11 +27,11 @@ class Heading(NamedTuple):
     remarks: tuple[str, ...]
 
     def table(self, source: str, columns: list[Column], place: Callable[[int], str]) -> Table:
-        """The columns under their names. Margins, which have neither a name nor a cell, are dropped."""
+        """The columns under their names, without those that have neither a name nor a cell."""
         kept = list(map(Column.named, columns, self.names or [""] * len(columns)))
         if self.names:
             kept = [column for column in kept if column.name or not column.is_blank()]
-        while kept and not self.names and kept[-1].is_blank():  # further in, a position is a column's name
+        while kept and not self.names and kept[-1].is_blank():  # only at the end, so positions stay
             kept.pop()
         corner = bool(self.names and kept and not kept[0].name)
         for at, column in enumerate(kept):
@@ -35,18 +39,21 @@ class Heading(NamedTuple):
         return Table(source, kept, self.names is not None, place, remarks=self.remarks)
 
 
-def usual_width(rows: Sequence[Row]) -> int:
-    counts = Counter(map(len, reversed(rows)))
-    return max(counts, key=counts.__getitem__, default=0)
+def find_heading(
+    rows: Sequence[Row], options: ReadOptions, source: str, *, commas: bool = False, skipped: int = 0
+) -> Heading:
+    """Judge a table by its first rows that are not blank, their cells stripped.
 
-
-def find_heading(rows: Sequence[Row], options: ReadOptions, source: str) -> Heading:
-    """`rows` are the first rows that are not blank, their cells stripped."""
+    `commas` says that the cells were cut at unquoted commas, which may have been decimal marks.
+    `skipped` counts the lines already passed over, for the remark.
+    """
     if not rows:
         raise SimcliError(f"{source} has no rows.")
     width, gaps = usual_width(rows), GAPS | {word.lower() for word in options.na}
     top = 0 if options.header is False else _preamble(rows, width, gaps)
-    remarks = [f"skipped {plural(top, 'line')} above the table"] if top else []
+    if options.header is not False and (heading := _stacked(rows, top, gaps, skipped)):
+        return heading
+    remarks = _skipped(skipped + top)
     first, body = rows[top], rows[top + 1 :]
     header = _is_header(first, body, gaps) if options.header is None else options.header
     if header is None:
@@ -56,28 +63,34 @@ def find_heading(rows: Sequence[Row], options: ReadOptions, source: str) -> Head
         )
     if not header:
         return Heading(None, top, width, tuple(remarks))
+    annotation = _annotation(body, gaps)
+    if options.header is None and body and not annotation and may_be_second_header(body[0], body[1:], gaps):
+        raise SimcliError(
+            f"{source}: the row under the header ({', '.join(body[0][:6])[:60]}) looks like a header too.\n"
+            "Use --skip-rows for the lines above it if it names the columns, or --header if it is data."
+        )
     names = [tidy(first[0].removeprefix("# ")), *map(tidy, first[1:])]
-    if len(names) == width - 1 and _has_row_names(body):
+    if len(names) == width - 1 and _has_row_names(body, commas):
         names.insert(0, "")
     while len(names) > width and not names[-1]:
         names.pop()
     names += [""] * (width - len(names)) if not any(any(row[len(names) :]) for row in body) else []
-    units = bool(body) and _is_units(body[0], body[1:], gaps)
-    remarks += ["skipped the row of units"] * units
-    return Heading(names, top + 1 + units, len(names), tuple(remarks))
+    remarks += [f"skipped the row of {annotation}"] if annotation else []
+    return Heading(names, top + 1 + bool(annotation), len(names), tuple(remarks))
 
 
-def _holds_numbers(body: Sequence[Row], at: int, gaps: frozenset[str]) -> bool:
-    cells = [row[at] for row in body[:12] if at < len(row) and row[at].lower() not in gaps]
-    return bool(cells) and 2 * sum(map(is_number, cells)) >= len(cells)
+def _skipped(lines: int) -> list[str]:
+    return [f"skipped {plural(lines, 'line')} above the table"] if lines else []
 
 
-def _above_numbers(row: Row, body: Sequence[Row], gaps: frozenset[str]) -> tuple[list[int], list[int]]:
-    """Among the columns of numbers, where the row has a word and where it has a number."""
-    looked_at = [at for at in range(len(row)) if at < 40 or at == len(row) - 1]
-    filled = [at for at in looked_at if row[at].lower() not in gaps and _holds_numbers(body, at, gaps)]
-    words = [at for at in filled if not is_number(row[at])]
-    return words, [at for at in filled if at not in words]
+def _stacked(rows: Sequence[Row], top: int, gaps: frozenset[str], skipped: int) -> Heading | None:
+    """A header of several rows. Its upper row, being half empty, may have passed for a title."""
+    titles = next((at for at, row in enumerate(rows) if any(row[1:])), 0)
+    for upper in sorted({min(titles, _MOST_TITLE_ROWS), max(top - 1, 0), top}):
+        if any(rows[upper][1:]) and (header := stacked_header(rows[upper:], gaps)):
+            remarks = (*_skipped(skipped + upper), f"a header of {header.height} rows")
+            return Heading(list(map(tidy, header.names)), upper + header.height, len(header.names), remarks)
+    return None
 
 
 def _preamble(rows: Sequence[Row], width: int, gaps: frozenset[str]) -> int:
@@ -97,12 +110,17 @@ def _preamble(rows: Sequence[Row], width: int, gaps: frozenset[str]) -> int:
     def is_full(row: Row) -> bool:
         return len(row) > used[-1] and not any(row[width:]) and all(row[at] for at in used[1:] or used)
 
-    if not used or not (top := next((at for at, row in enumerate(rows[:30]) if is_full(row)), 0)):
+    if not used or not (
+        top := next((at for at, row in enumerate(rows[:_MOST_TITLE_ROWS]) if is_full(row)), 0)
+    ):
         return comments
     row = rows[top]
-    words, numbers = _above_numbers(row, rows[top + 1 :], gaps)
+    words, numbers = above_numbers(row, rows[top + 1 :], gaps)
     titles = all(sum(map(bool, above)) == 1 and not any(map(is_number, above)) for above in rows[:top])
-    headed = len(words) > len(numbers) or any(map(vocabulary.is_heading, row))
+    years = len(numbers) > 1 and are_years(
+        [row[at] for at in numbers], numbers_below(rows[top + 1 :], numbers)
+    )
+    headed = len(words) > len(numbers) or years or any(map(vocabulary.is_heading, row))
     unlike_data = all(len(above) == 1 for above in rows[:top]) or 0 in numbers
     # One word above two columns may head a single column with decimal commas.
     apart = titles and unlike_data and (width > 2 or len(rows[top - 1]) > 1)
@@ -113,8 +131,12 @@ def _is_header(first: Row, body: Sequence[Row], gaps: frozenset[str]) -> bool | 
     """None if it may be either."""
     if len(first) == usual_width(body) - 1 and first[-1] and any(row[-1] for row in body):
         return not any(map(is_number, first)) or _counts_up(first)
-    words, numbers = _above_numbers(first, body, gaps)
-    fresh = [at for at, cell in enumerate(first[:40]) if not any(row[at : at + 1] == [cell] for row in body)]
+    words, numbers = above_numbers(first, body, gaps)
+    fresh = [
+        at
+        for at, cell in enumerate(first[:SAMPLE_COLUMNS])
+        if not any(row[at : at + 1] == [cell] for row in body)
+    ]
     if any(vocabulary.is_heading(first[at]) for at in fresh if not at or at in words):
         return True
     if words:
@@ -122,7 +144,7 @@ def _is_header(first: Row, body: Sequence[Row], gaps: frozenset[str]) -> bool | 
         return True if len(words) > len(numbers) or at_the_ends else None
     if numbers:
         return _numbers_are_names(first, body, numbers) and (numbers[0] == 0 or 0 in fresh)
-    named = [at for at, cell in enumerate(first[:40]) if cell]
+    named = [at for at, cell in enumerate(first[:SAMPLE_COLUMNS]) if cell]
     return set(named) <= set(fresh) and not any(map(is_number, first))
 
 
@@ -132,7 +154,7 @@ def _counts_up(cells: Row) -> bool:
 
 
 def _numbers_are_names(first: Row, body: Sequence[Row], numbers: list[int]) -> bool:
-    """As with an empty corner, pandas' 0, 1, 2, years, or item numbers above ratings."""
+    """Numbers are names beside an empty corner, as pandas' 0, 1, 2, as years, or as items above ratings."""
     cells = [first[at] for at in numbers]
     if not first[0] and all(row[0] for row in body) and all(first[1:]):
         return len(set(first)) == len(first) and all(map(str.isdecimal, cells))
@@ -140,26 +162,36 @@ def _numbers_are_names(first: Row, body: Sequence[Row], numbers: list[int]) -> b
         return len(first) > 5 or (len(first) > 1 and all("." in cell for cell in body[0]))
     if len(cells) < 2 or not _counts_up(cells):
         return False
-    below = [POINT.number(row[at]) or 0.0 for row in body for at in numbers if at < len(row)]
-    if 1800 <= int(cells[0]) <= int(cells[-1]) <= 2100:
-        return 2 * sum(1800 <= value <= 2100 for value in below) < len(below)
-    return (
-        len(cells) > 3 and len(body) > 2 and not any(value >= int(cells[len(cells) // 2]) for value in below)
-    )
+    below, middle = numbers_below(body, numbers), int(cells[len(cells) // 2])
+    item_numbers = len(cells) > 3 and len(body) > 2 and not any(value >= middle for value in below)
+    return item_numbers or are_years(cells, below)
 
 
-def _has_row_names(body: Sequence[Row]) -> bool:
-    """R's write.table gives its row names no header."""
+def _has_row_names(body: Sequence[Row], commas: bool) -> bool:
+    """R's write.table gives its row names no header. They are words, or the numbers of the rows kept."""
     names = [row[0] for row in body]
+    if len(set(names)) < len(names) or not any(row[-1] for row in body):
+        return False
     counted = names == [str(at + 1) for at in range(len(names))]
-    distinct_words = len(set(names)) == len(names) and not any(map(is_number, names))
-    return any(row[-1] for row in body) and (counted or distinct_words)
+    return (counted if commas else all(map(str.isdecimal, names))) or not any(map(is_number, names))
+
+
+def _annotation(body: Sequence[Row], gaps: frozenset[str]) -> str | None:
+    """What the row under the header gives in place of data: "types", "units" or None."""
+    if len(body) < 2:
+        return None
+    types = [cell for cell in body[0] if cell]
+    if types[0] == "#q2:types" or (len(types) > 1 and all(re.fullmatch(_TYPE, cell) for cell in types)):
+        return "types"
+    return "units" if _is_units(body[0], body[1:], gaps) else None
 
 
 def _is_units(row: Row, body: Sequence[Row], gaps: frozenset[str]) -> bool:
     if any(map(is_number, row)):
         return False
-    words = _above_numbers(row, body, gaps)[0]
+    words = above_numbers(row, body, gaps)[0]
     bracketed = all(cell[0] + cell[-1] in ("()", "[]") for cell in row if cell)
-    only_above_numbers = not row[0] and all(at in words for at, cell in enumerate(row[:40]) if cell)
-    return bool(words) and (bracketed or only_above_numbers) and not any(cell[:1].isdigit() for cell in row)
+    onlyabove_numbers = not row[0] and all(
+        at in words for at, cell in enumerate(row[:SAMPLE_COLUMNS]) if cell
+    )
+    return bool(words) and (bracketed or onlyabove_numbers) and not any(cell[:1].isdigit() for cell in row)
