@@ -48,6 +48,19 @@ def test_a_term_that_is_lopsided_and_not_zero_for_zeros(route):
         assert_close(neighbors(rows, lopsided, route, k=1).score, expected.min(axis=1))
 
 
+@pytest.mark.parametrize("fold", [np.sum, np.max])
+@pytest.mark.parametrize(
+    "term",
+    [lambda x, y: abs(x - y) + 1, lambda x, y: abs(x - y) / (x + y), lambda x, y: abs(x * y / (x * y))],
+    ids=["one", "undefined for two zeros", "undefined for one"],
+)
+@np.errstate(all="ignore")
+def test_sparse_rows_under_a_term_that_is_odd_at_zero(term, fold):
+    rows = np.random.default_rng(0).normal(0.5, size=(20, 4)).round(1).clip(0)
+    metric = Metric(kind="distance", sums=[simcli.Largest(term) if fold is np.max else term])
+    assert_close(matrix(rows, metric, "sparse"), fold(term(rows[:, None], rows), axis=2))
+
+
 @pytest.mark.parametrize(
     ("term", "before"),
     [

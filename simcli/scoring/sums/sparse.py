@@ -86,7 +86,7 @@ class SparseRoute(Route):
         return np.bincount(np.intersect1d(x, y, assume_unique=True) // self.width, minlength=len(i)) * 1.0
 
     def cells(self, i: Array, j: Array, overlap: Array | None) -> Iterator[Cells]:
-        if self.encoding.background is not None and not self._blind_to_equal_cells():
+        if not self._absent_columns_merge():
             yield from super().cells(i, j, overlap)
             return
         x, y, overlap = self.x, self.y, self.overlap(i, j) if overlap is None else overlap
@@ -110,11 +110,16 @@ class SparseRoute(Route):
                 found[:, :, -1], weights[:, -1] = 0.0, np.maximum(rest, 0)
             yield Cells(at, found[0], found[1], columns, self.parameters[columns], weights)
 
-    def _blind_to_equal_cells(self) -> bool:
-        """Then the columns that neither row has add nothing, whatever their background."""
-        cells = np.array([-2.0, 0.0, 1.0])
-        terms = (s.cell(weighted=False) for s in self.encoding.formula.arguments if s.term is not count)
-        return not any(np.any(cell(cells, cells, 1.0, 1.0)) for cell in terms)
+    def _absent_columns_merge(self) -> bool:
+        """Whether one cell, with their whole weight, can stand for the columns that neither row has."""
+        cells = np.array([0.0] if self.encoding.background is None else [-2.0, 0.0, 1.0])
+        sums = [total for total in self.encoding.formula.arguments if total.term is not count]
+        for total in sums:
+            terms = total.cell(weighted=False)(cells, cells, 1.0, 1.0)
+            adds_up = self.encoding.background is None and not total.largest and np.isfinite(terms).all()
+            if np.any(terms) and not adds_up:
+                return False
+        return True
 
     def _common(
         self, i: Array, start: int, stop: int, half: bool, batch: int
@@ -150,16 +155,16 @@ class SparseRoute(Route):
                 alone = total.fold(apart.query[i], apart.reference[j])
                 if total.largest:
                     common = alone
-                    cancelled.append((overlap > 0) | (apart.base > 0))
+                    cancelled.append((overlap > 0) | (apart.base != 0))
                 elif apart.base:
                     common = apart.base + (alone + common)
-                    cancelled.append(abs(common) < _VANISHED * abs(apart.base))
+                    cancelled.append(~(abs(common) >= _VANISHED * abs(apart.base)))  # true for NaN too
                 elif not overlap.any():
                     common = alone
                     cancelled.append(overlap > 0)
                 else:
                     common = alone + common
-                    cancelled.append(abs(common) < _CANCELLED * abs(alone))
+                    cancelled.append(~(abs(common) >= _CANCELLED * abs(alone)))
             whole.append(common)
         return Totals(whole, overlap, reduce(np.logical_or, cancelled) if cancelled else None)
 
