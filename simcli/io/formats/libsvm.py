@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from simcli.data.dataset import Dataset, Numbered
+from simcli.data.dataset import Dataset, Numbered, Picked
 from simcli.errors import SimcliError
 from simcli.io.column import Column
 from simcli.io.formats.entries import NUMBER, read_entries
@@ -32,6 +32,6 @@ def read(source: Source, options: ReadOptions) -> Dataset:
     from_zero = bool((values.columns == 0).any())
     if not from_zero:
         values = replace(values, columns=values.columns - 1, width=values.width - 1)
-    columns = list(map(str, range(values.width))) if from_zero else Numbered(values.width)
+    columns = Picked(range(values.width), range(values.width)) if from_zero else Numbered(values.width)
     label = labels_of(Column("label", labels, Notation())) if any(labels) else None
     return Dataset(Numbered(len(rows)), columns, values, label=label, source=source.name)
