@@ -102,3 +102,23 @@ def test_lines_are_strings_as_written(read):
         == (strings, "strings")
     )
     assert list(read("\n".join(strings), format="lines", header=True).ids) == strings[1:]
+
+
+FIRMS = ["Red River Ltd", "Light Garden, Inc.", "Blue Hill", "Old Mill Bakery and Sons", "North Star Ltd"]
+LISTS = [
+    FIRMS,
+    ["Ann Lee", "Bob Ray", "Cy Young"],
+    ["1 Main St", "22 Old Mill Road", "3 High Street North End"],
+]
+
+
+@pytest.mark.parametrize("strings", [*LISTS, ["Oslo", "Rome", "Lima"]])
+@pytest.mark.parametrize("header", [None, "company", "Title"])
+def test_one_column_of_phrases_is_a_list_of_strings(read, strings, header):
+    dataset = read(pd.Series(strings, name=header).to_csv(index=False, header=bool(header)))
+    assert (sorted(dataset.compounds[0].cells), dataset.kind) == (sorted(strings), "strings")
+
+
+def test_repeated_words_between_blanks_are_a_table(read):
+    text = "colour size age\n" + "red big old\nblue small new\nred small new\n" * 3
+    assert list(read(text).columns) == ["colour", "size", "age"]

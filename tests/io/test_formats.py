@@ -175,7 +175,7 @@ def test_sparse_formats_have_true_zeros_and_labels(read, classes):
         dataset = read(SAME_MATRIX[name], name)
         assert isinstance(dataset.values, Sparse)
         assert (dataset.values.gaps, classes(dataset)) == (False, labels)
-    assert read("1 0:5 2:1\n", "zero.libsvm").columns == ["0", "1", "2"]
+    assert list(read("1 0:5 2:1\n", "zero.libsvm").columns) == ["0", "1", "2"]
 
 
 def test_a_gap_in_sparse_arff_is_not_a_zero(read, rows):

@@ -18,6 +18,7 @@ SPACES, ALIGNED = " ", "  "  # any run of blanks; a run wide enough to leave "Li
 _SEPARATORS = ("\t", "::", ";", ",", "|", ALIGNED, SPACES)  # in order of preference
 _SPELLED_OUT = {"tab": "\t", "\\t": "\t", "space": SPACES, "whitespace": SPACES}
 _SAMPLE_BYTES = 1 << 17
+_MOSTLY = 0.8
 
 
 class Dialect(NamedTuple):
@@ -52,6 +53,8 @@ def guess_separator(sample: bytes) -> str:
         if (width := usual_width(rows)) < 2:
             return 0
         regular = [row for row in rows if len(row) == width]
+        if separator == SPACES and b'" ' not in sample and _are_phrases(rows, regular):
+            return 0
         cells = [cell for row in regular[-4:] for cell in row[:20] if cell]
         score = len(regular) / len(rows) + sum(map(is_number, cells)) / (len(cells) or 1)
         # Blanks stand between words too, so they must do clearly better.
@@ -63,6 +66,18 @@ def guess_separator(sample: bytes) -> str:
     scores = {separator: score(separator) for separator in present}
     best = max(scores, key=scores.__getitem__, default=",")
     return best if scores.get(best, 0) > 0 else "\x1f"
+
+
+def _are_phrases(rows: list[list[str]], regular: list[list[str]]) -> bool:
+    """Whether rows that were cut at blanks are names or sentences. `regular` are those of the usual width."""
+    last = [cell for row in rows[-10:] for cell in row[:20]]
+    if 2 * sum(map(is_number, last)) >= len(last):
+        return False
+    columns = list(zip(*regular))
+    has_numbers = any(is_number(cells[-1]) and is_number(cells[len(cells) // 2]) for cells in columns)
+    if has_numbers:
+        return len(regular) < _MOSTLY * (len(rows) - 1)
+    return len(regular) < len(rows) or all(2 * len(set(cells)) > len(cells) for cells in columns)
 
 
 def split_rows(lines: Iterator[str], dialect: Dialect) -> Iterator[tuple[int, list[str]]]:

@@ -144,8 +144,18 @@ def _is_header(first: Row, body: Sequence[Row], gaps: frozenset[str]) -> bool | 
         return True if len(words) > len(numbers) or at_the_ends else None
     if numbers:
         return _numbers_are_names(first, body, numbers) and (numbers[0] == 0 or 0 in fresh)
+    if len(first) == 1 and 2 * len({row[0] for row in body}) > len(body) > 0:
+        return _heads_list(first[0], [row[0] for row in body])
     named = [at for at, cell in enumerate(first[:SAMPLE_COLUMNS]) if cell]
     return set(named) <= set(fresh) and not any(map(is_number, first))
+
+
+def _heads_list(first: str, below: list[str]) -> bool:
+    """Above distinct strings, a header is a word such as `title`, or is written unlike nearly all of them."""
+    if vocabulary.names_name(first) or vocabulary.names_prose(first):
+        return len(first.split()) <= 2
+    traits = (lambda text: " " not in text, str.islower, lambda text: "_" in text, str.isalpha)
+    return any(has(first) and 5 * sum(map(has, below)) < len(below) for has in traits)
 
 
 def _counts_up(cells: Row) -> bool:
