@@ -5,15 +5,12 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from simcli.data.dataset import Array, Dataset, Numbered
 from simcli.errors import SimcliError, suggest
-
-if TYPE_CHECKING:
-    from simcli.io import Names
+from simcli.io import Names
 
 _TRANSPOSE = "To swap rows and columns, add or remove --transpose."
 
@@ -66,16 +63,24 @@ def places(data: Dataset, wanted: Sequence[str], names: Names | None, option: st
     found: list[int] = []
     for text in wanted:
         rows = by_id.get(text) or _by_name(shown, text, option)
+        if not rows and data.name_column:
+            rows = _by_name(renamed(data.ids, _own_names(data)), text, option)
         if not rows:
             columns = [*data.columns, *(renamed(data.columns, names) if names else ())]
             if not isinstance(data.columns, Numbered) and _loose(text) in map(_loose, columns):
                 raise SimcliError(
                     f"{option}: {text!r} is a column of {data.source}, not a row.\n{_TRANSPOSE}"
                 )
-            close = suggest(text, shown[:100_000]) or f" Its first is {shown[0]!r}."
+            known = [*shown[:100_000], *(data.cells(data.name_column)[:100_000] if data.name_column else ())]
+            close = suggest(text, known) or f" Its first is {shown[0]!r}."
             raise SimcliError(f"{option}: {data.source} has no row {text!r}.{close}")
         found += rows
     return np.array(list(dict.fromkeys(found)))
+
+
+def _own_names(data: Dataset) -> Names:
+    """The file's own column of names, as a lookup table."""
+    return Names(data.row_title, dict(zip(data.ids, data.cells(data.name_column or ""))))
 
 
 def _lookup(ids: Sequence[str], wanted: set[str]) -> dict[str, list[int]]:

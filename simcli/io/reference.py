@@ -75,7 +75,7 @@ class Reference:
         The reference gains the sparse columns, levels and classes that only the queries have, and shares its
         arrays with `dataset`. A dict, a Series or a 1-D array is one row.
         """
-        query = source if isinstance(source, Dataset) else self._read(self._as_rows(source))
+        query = source if isinstance(source, Dataset) else self._read(self._as_rows(source), note)
         reference, query = self._aligner.align(query, note)
         note(f"{query.source}: {plural(len(query.ids), 'row')}, read like {reference.source}")
         return reference, query
@@ -115,8 +115,8 @@ class Reference:
     def _names_columns(self, names: Any) -> bool:
         return any(fold(str(name)) in self._header for name in names)
 
-    def _read(self, source: Any) -> Dataset:
-        reference, schema, options = self.dataset, self._schema, self._options
+    def _read(self, source: Any, note: Note) -> Dataset:
+        schema, options = self._schema, self._options
         if self._format in ("baskets", "lines") and _is_plain_text(source):  # a few lines show no format
             options = replace(options, format=self._format)
         with opened(source, options) as data:
@@ -124,13 +124,20 @@ class Reference:
             check_sheet(options, self._format, format)
             if isinstance(content, Dataset) and self._by_schema and schema and self._needs_roles(content):
                 content = table_of(content, Notation(na=options.na))
-            if isinstance(content, Table) and content.layout != "nested":
-                if self._layout == "long" and (roles := long_roles_like(schema, content)):
-                    return read_long(content, roles, options, reference.kind)
-                if self._by_schema and not self._is_long_ratings(content):
-                    return wide_like(schema or schema_of(reference), content, options, reference.source)
-            unguessed = replace(options, label=None if reference.label else "none", group=None, type=())
-            return interpret(format, content, unguessed, "optional").dataset
+            query = self._interpret(format, content)
+        if isinstance(content, Table) and content.remarks:
+            note(f"{content.source}: {'; '.join(content.remarks)}")
+        return query
+
+    def _interpret(self, format: str, content: Table | Dataset) -> Dataset:
+        reference, schema, options = self.dataset, self._schema, self._options
+        if isinstance(content, Table) and content.layout != "nested":
+            if self._layout == "long" and (roles := long_roles_like(schema, content)):
+                return read_long(content, roles, options, reference.kind)
+            if self._by_schema and not self._is_long_ratings(content):
+                return wide_like(schema or schema_of(reference), content, options, reference.source)
+        unguessed = replace(options, label=None if reference.label else "none", group=None, type=())
+        return interpret(format, content, unguessed, "optional").dataset
 
     def _needs_roles(self, query: Dataset) -> bool:
         """Whether an array's columns are more than just the reference's numbers."""

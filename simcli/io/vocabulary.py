@@ -16,7 +16,8 @@ VALUES = _words(
 
 _RATERS = _words("user uid username rater critic reviewer customer member person viewer reader listener row")
 _ITEMS = _words(
-    "item iid movie film product book isbn asin song track artist game anime joke business title column col"
+    "item iid movie film product book isbn asin song track artist game anime joke business stock sku title"
+    " column col"
 )
 _IDS = _words("id ids uuid guid name names rowname rownames identifier unnamed0")
 _KEYS = _words("index idx key no nr number code sample subject patient word")
@@ -27,7 +28,7 @@ _COUNTS = _words(
     "count counts plays playcount listens quantity qty hours minutes playtime clicks views visits purchases"
     " frequency freq reads abundance n"
 )
-_SERIALS = _words("phone telephone mobile isbn isbn13 ssn ean upc barcode sku mrn")
+_SERIALS = _words("phone telephone isbn isbn13 ssn ean upc barcode sku mrn")
 _CODES = _words("zip zipcode postcode postalcode plz pincode fips")
 _PROSE = _words(
     "text description desc review comment comments plot summary synopsis overview abstract message body"
@@ -55,7 +56,7 @@ def _last_word(name: str) -> str:
     return "".join(words_of(name)[-1:])
 
 
-def _subject(name: str) -> str:
+def subject_of(name: str) -> str:
     """`user` for userId, User-ID, user_name and user_number."""
     key = key_of(name)
     ending = next((ending for ending in _ENDINGS if key.endswith(ending)), "")
@@ -69,20 +70,28 @@ def label_rank(name: str) -> int | None:
 
 def value_rank(name: str) -> int | None:
     key = key_of(name)
+    if key.endswith(("discount", "account")):
+        return None
     return next((rank for rank, word in enumerate(VALUES) if key.endswith(word)), None)
 
 
 def names_rater(name: str) -> bool:
-    return _subject(name) in _RATERS
+    return subject_of(name) in _RATERS
 
 
 def names_item(name: str) -> bool:
-    return _subject(name) in _ITEMS
+    return subject_of(name) in _ITEMS
 
 
 def names_basket(name: str) -> bool:
     """order_id, InvoiceNo: it may stand for a rater, in a list of what was bought together."""
-    return _subject(name) in _BASKETS
+    return subject_of(name) in _BASKETS
+
+
+def names_link(first: str, second: str) -> bool:
+    """The two ends of a network's link."""
+    ends = key_of(first), key_of(second)
+    return ends in (("source", "target"), ("from", "to"), ("node1", "node2"), ("origin", "destination"))
 
 
 def names_count(name: str) -> bool:
@@ -99,7 +108,7 @@ def names_price(name: str) -> bool:
 
 def names_counted_thing(name: str) -> bool:
     """gene_id, OTU ID: the rows of a table of counts."""
-    return _subject(name) in ("gene", "otu", "asv", "transcript", "taxon", "term")
+    return subject_of(name) in ("gene", "otu", "asv", "transcript", "taxon", "term")
 
 
 def names_time(name: str) -> bool:
@@ -119,6 +128,8 @@ def mentions_time(name: str) -> bool:
 def names_code(name: str) -> bool:
     """postcode, area_code: digits under it are no amounts."""
     key = key_of(name)
+    if key.endswith("ofcode"):  # lines of code
+        return False
     return key in _CODES or (key.endswith(("code", "zip")) and _last_word(name) in ("code", *_CODES))
 
 
@@ -172,7 +183,7 @@ def names_name_part(name: str) -> bool:
 
 def is_heading(cell: str) -> bool:
     """A word far likelier to be a header than data."""
-    return key_of(cell) in _IDS + LABELS + _KEYS[:3] or _subject(cell) in _RATERS + _ITEMS
+    return key_of(cell) in _IDS + LABELS + _KEYS[:3] or subject_of(cell) in _RATERS + _ITEMS
 
 
 def names_total(cell: str) -> bool:

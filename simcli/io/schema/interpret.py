@@ -6,17 +6,17 @@ from typing import NamedTuple
 
 from simcli.data.dataset import Dataset, Kind, Sparse
 from simcli.errors import SimcliError
-from simcli.io import vocabulary
 from simcli.io.column import Column
 from simcli.io.notation import Notation
 from simcli.io.options import LabelNeed, ReadOptions
 from simcli.io.schema.assign import wide_roles
+from simcli.io.schema.identifiers import name_column
 from simcli.io.schema.kinds import with_kind
 from simcli.io.schema.layout import long_roles
 from simcli.io.schema.long import long_dataset
 from simcli.io.schema.matrix import first_matrix
 from simcli.io.schema.metadata import ANNOTATION, COLUMN_COUNT
-from simcli.io.schema.roles import Roles, Schema, assigns_roles, chosen, holder, is_none
+from simcli.io.schema.roles import Roles, Schema, assigns_roles, chosen, holder, holders, is_none
 from simcli.io.schema.wide import Field, groups_of, table_of, wide_dataset
 from simcli.io.storage import take_columns, transpose
 from simcli.io.table import Table, find_columns, fold, split_names
@@ -107,21 +107,16 @@ def _read_wide(table: Table, roles: Roles, options: ReadOptions) -> Dataset:
                 "Use --ignore or --id on it."
             )
         return with_kind(transpose(dataset))
+    unlabelled = [at for at, role in enumerate(roles) if role.name != "label"]
+    names = name_column(table, unlabelled, next(iter(holders(roles, "id")), None))
+    dataset = replace(
+        dataset,
+        schema=Schema(table.names, roles, table.named),
+        name_column=None if names is None else table.names[names],
+    )
     group, ids = chosen(table, "--group", options.group), holder(table, roles, "id") or index
     if group is not None:
         dataset = replace(dataset, groups=groups_of(table.columns[group], table.columns[group] is ids))
     elif options.group is not None and not is_none(options.group) and table.ids is not None:
         dataset = replace(dataset, groups=groups_of(table.ids, table.ids is ids))
-    schema = Schema(table.names, roles, table.named)
-    return with_kind(replace(dataset, schema=schema, name_column=_name_column(fields)))
-
-
-def _name_column(fields: Sequence[Field]) -> str | None:
-    """The names that people know the rows by, where the ids are something else."""
-    for name, column, role in fields:
-        if vocabulary.names_name(name) and not vocabulary.names_name_part(name) and column.is_text:
-            if role.name == "id":
-                return None
-            if role.name != "label" and 2 * column.distinct > len(column):
-                return name
-    return None
+    return with_kind(dataset)

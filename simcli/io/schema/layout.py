@@ -7,10 +7,12 @@ from simcli.io import vocabulary
 from simcli.io.column import Column
 from simcli.io.options import ReadOptions
 from simcli.io.schema.kinds import is_rating_scale
+from simcli.io.schema.pair_list import lists_scores
 from simcli.io.schema.roles import ENOUGH_ROWS, Role, Roles, holders
 from simcli.io.schema.types.base import ColumnType
 from simcli.io.schema.types.dates import Date, UnixTime, find_date, find_numeric_date, is_unix_time
 from simcli.io.schema.types.declared import declared_types
+from simcli.io.schema.types.ordered import find_ordered
 from simcli.io.table import Table, find_column, fold, split_names
 
 
@@ -65,7 +67,9 @@ def _rater_and_item(table: Table) -> list[int]:
     names = table.names if table.named and len(table.columns) < 50 else []
     raters = [at for at, name in enumerate(names) if vocabulary.names_rater(name)]
     baskets = [at for at, name in enumerate(names) if vocabulary.names_basket(name)]
-    raters = raters or [at for at in baskets if not table.columns[at][:1000].all_different]
+    baskets = [at for at in baskets if not table.columns[at][:1000].all_different]
+    if baskets and (not raters or table.columns[raters[0]].gaps):  # guests have orders, and no customer id
+        raters = baskets
     items = [at for at, name in enumerate(names) if vocabulary.names_item(name)]
     if not raters or not items:
         return []
@@ -83,9 +87,9 @@ def _rater_and_item(table: Table) -> list[int]:
     if rater.all_different and (len(amounts) > 1 or (counts_items and not rated)):
         return []
     if (
-        not rated
+        rater.all_different
+        and not rated
         and len(table) >= ENOUGH_ROWS
-        and rater.all_different
         and table.columns[keys[0]].all_different
     ):
         return []  # one line for each person
@@ -97,15 +101,20 @@ def _rater_and_item(table: Table) -> list[int]:
 
 def _keys_cross(table: Table) -> bool:
     most_columns = 3 if table.as_given else 4  # a fourth would be left out
-    if not 2 <= len(table.columns) <= most_columns or any(
-        vocabulary.label_rank(name) in (0, 1) for name in table.names
-    ):
+    if not 2 <= len(table.columns) <= most_columns:
         return False
+    if any(vocabulary.label_rank(name) in (0, 1) for name in table.names):
+        return False
+    is_pair_list = vocabulary.names_link(*table.names[:2]) or lists_scores(table.names)
     keys = table.columns[:2]
     text = [key.is_text for key in keys]
     # Under a header, whole numbers beside text are likelier amounts (name, age) than keys.
-    numbered = [key.is_whole and (not table.named or vocabulary.names_id(key.name)) for key in keys]
+    numbered = [
+        key.is_whole and (not table.named or is_pair_list or vocabulary.names_id(key.name)) for key in keys
+    ]
     if not all(map(max, text, numbered)) or (len(table.columns) > 2 and table.columns[2].is_text):
+        return False
+    if any(key.is_text and find_ordered(key) for key in keys):  # answers to two questions
         return False
     repeating = keys[:1] if _rates_coded_items(table) else keys
     if any("" in key.words.levels for key in keys):
@@ -139,7 +148,10 @@ def _value(table: Table, keys: list[int], options: ReadOptions) -> list[int]:
         for at, column in others.items()
         if not (vocabulary.names_time(column.name) or vocabulary.names_id(column.name) or not column.name)
         and not column[:1000].is_text
+        and (table.named or not _time_type(column, named=False))
     ]
+    if len(numeric) > 1 and vocabulary.names_basket(table.names[keys[0]]):
+        return []  # what a basket holds is all that counts
     if len(numeric) == 1 and vocabulary.names_price(table.names[numeric[0]]):
         return []  # it belongs to the item, and says nothing of the buyer
     if table.named and len(numeric) > 1:

@@ -11,6 +11,7 @@ from simcli.io.column import Column
 from simcli.io.duplicates import clash, merge_runs
 from simcli.io.parallel import for_each
 from simcli.io.schema.kinds import is_rating_scale, spreads_alike
+from simcli.io.schema.pair_list import pairs_as_matrix
 from simcli.io.schema.roles import Roles, holder, holders
 from simcli.io.storage import checked_dense, gather, repeats, sort_cells
 from simcli.io.table import Table
@@ -50,7 +51,7 @@ def long_dataset(
         None if times is None else gather(times, order),
     )
 
-    kind = kind or table.kind or _kind(values, value)
+    is_reference, kind = kind is None, kind or table.kind or _kind(values, value)
     if (again := repeats(starts, columns)).any():
         is_log = value is None or time is not None or vocabulary.names_count(value.name)
         if kind in ("sets", "counts") and is_log and table.layout != "nested" and not duplicates:
@@ -64,6 +65,8 @@ def long_dataset(
         kind = "counts" if kind == "sets" and duplicates == "sum" else kind
 
     dataset = Dataset(ids, names, values, source=table.source, kind=kind)
+    if is_reference and value is not None and (matrix := pairs_as_matrix(dataset, value.name)):
+        return matrix
     return replace(dataset, row_title=row.name, column_title=column.name) if table.named else dataset
 
 
@@ -91,8 +94,8 @@ def _kind(values: Sparse, value: Column | None) -> Kind:
     is_full = len(values.cells) >= 0.9 * values.shape[0] * values.width
     if is_full and not spreads_alike(checked_dense(values[:_SAMPLE], ""), 10):
         return "table"
-    has_long_tail = cells.min() >= 0 and cells.max() > 10 * max(1, np.median(cells))
-    return "counts" if has_long_tail else "ratings"
+    is_amount = value.name.casefold() == "weight" or cells.max() > 10 * max(1, np.median(cells))
+    return "counts" if is_amount and cells.min() >= 0 else "ratings"
 
 
 def _refuse_clashes(

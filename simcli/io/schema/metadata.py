@@ -5,11 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from simcli.io import vocabulary
-from simcli.io.schema.roles import Role
+from simcli.io.column import Column
+from simcli.io.schema.roles import ENOUGH_ROWS, Role
 from simcli.io.table import Table
 
 COLUMN_COUNT = "it counts the other columns"
-SETTING = "a setting of the whole file"
+SETTING = "the same throughout the file"
 ANNOTATION = "annotation beside counts"
 TOTAL = "the sum of the other columns"
 
@@ -27,7 +28,15 @@ def metadata_roles(table: Table, among: Sequence[int]) -> dict[int, Role]:
         return {}
     keys = {at: vocabulary.key_of(table.columns[at].name) for at in among}
     found = _column_count(table, keys) or _annotation(table, keys) or _total(table, keys)
+    if len(table) >= ENOUGH_ROWS and len(among) > 2:
+        found |= {at: SETTING for at in among if _repeats_one_word(table.columns[at])}
     return {at: Role("ignored", why) for at, why in found.items()}
+
+
+def _repeats_one_word(column: Column) -> bool:
+    """As the name of an indicator does, or of an instrument."""
+    is_label = column.is_text and vocabulary.label_rank(column.name) is not None
+    return column.is_text and not (is_label or column.nominal) and column.distinct == 1 and not column.gaps
 
 
 def _column_count(table: Table, keys: dict[int, str]) -> dict[int, str]:

@@ -1,6 +1,5 @@
 """What every column type does: turn a column's cells into numbers, categories or a Compound."""
 
-import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
@@ -58,7 +57,7 @@ def sample_of(column: Column) -> Sequence[str]:
 
 def mostly(test: Callable[[str], object], cells: Sequence[str]) -> bool:
     """Whether most cells pass the test. It stops as soon as too many have failed."""
-    allowed = len(cells) - math.ceil(MOST * len(cells))
+    allowed = allowed_strays(cells)
     for cell in cells:
         allowed -= not test(cell)
         if allowed < 0:
@@ -78,6 +77,26 @@ def parse_cells[T](table: Table, column: Column, parse: Callable[[str], T | None
             )
         parsed.append(value)
     return parsed
+
+
+def allowed_strays(cells: Sequence[str]) -> float:
+    """How many different cells, such as "unknown", may fail to fit a type."""
+    return max((1 - MOST) * len(cells), len(cells) > 3)
+
+
+def numbers_or_gaps(
+    table: Table, column: Column, parse: Callable[[str], float | None], expected: str
+) -> Array:
+    """Each row's number. A few cells that do not parse, such as "unknown", are gaps, with a remark."""
+    levels = column.filled.levels
+    numbers = list(map(parse, levels))
+    if strays := [cell for cell, number in zip(levels, numbers) if number is None]:
+        # One word may be all that a single query has in this column.
+        if len(strays) > max(allowed_strays(levels), not any(map(str.isdigit, strays[0]))):
+            parse_cells(table, column, parse, expected)
+        more = f" and {len(strays) - 1:,} more" * (len(strays) > 1)
+        table.remarks += (f"a gap for {strays[0][:30]!r}{more} in {column.name} (not {expected})",)
+    return by_row(column, np.array(numbers, np.float64))
 
 
 def by_row(column: Column, numbers: Sequence[float] | Array) -> Array:

@@ -1,8 +1,8 @@
 """Dates and times, read as days since 1970."""
 
-import math
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -12,7 +12,12 @@ from simcli.data.dataset import Array
 from simcli.errors import SimcliError
 from simcli.io import vocabulary
 from simcli.io.column import Column, text_of
-from simcli.io.schema.types.base import MOST, ColumnType, by_row, mostly, parse_cells, sample_of
+from simcli.io.schema.types.base import (
+    ColumnType,
+    mostly,
+    numbers_or_gaps,
+    sample_of,
+)
 from simcli.io.table import Table
 
 _DAY = 86400
@@ -25,6 +30,7 @@ _CLOCK = re.compile(
     r" ?(?P<half>[ap]\.?m\.?)?"
     r" ?(?:z|utc|gmt|[a-z]{1,3}[sd]?t\b)?(?:(?P<sign>[-+])(?P<zone>\d\d?)(?::?(?P<zone_minutes>\d\d))?)?"
 )
+_ISO = re.compile(r"\d{4}-\d\d-\d\d(?:$|[T ]\d\d:)|\d{8}T\d{4}")
 _NUMERIC = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)(?!\d)")
 _YEAR_FIRST = re.compile(r"([12]\d{3})(?:([-/.])(\d\d?)\2(\d\d?)|[-/](\d\d)|(\d\d)(\d\d))?")
 
@@ -44,14 +50,7 @@ class Date(ColumnType):
                 f"{table.source}, column {column.name!r}: {cell!r} may have the day or the month first.\n"
                 f"Say which with --type '{column.name}=date:dmy' or --type '{column.name}=date:mdy'."
             )
-        days = [_days(cell, bool(day_first)) for cell in levels]
-        if (unread := [cell for cell, day in zip(levels, days) if day is None]) and len(unread) > _strays(
-            levels
-        ):
-            parse_cells(table, column, lambda cell: _days(cell, bool(day_first)), "a date")
-        if unread:
-            table.remarks += (f"{unread[0][:30]!r} in {column.name} is no date, so such cells are gaps",)
-        return by_row(column, [math.nan if day is None else day for day in days])
+        return numbers_or_gaps(table, column, lambda cell: _days(cell, bool(day_first)), "a date")
 
 
 @dataclass(frozen=True)
@@ -72,7 +71,7 @@ class Clock(ColumnType):
     has_seconds: bool
 
     def read(self, table: Table, column: Column) -> Array:
-        return by_row(column, parse_cells(table, column, self._days, "a time"))
+        return numbers_or_gaps(table, column, self._days, "a time")
 
     def _days(self, cell: str) -> float | None:
         if not (clock := _CLOCK.fullmatch(cell.lower())):
@@ -81,21 +80,13 @@ class Clock(ColumnType):
         return _seconds(clock) / _DAY / (60 if is_short else 1)
 
 
-def _strays(cells: Sequence[str]) -> float:
-    """How many different cells, such as "unknown", may be no dates in a column of dates."""
-    return max((1 - MOST) * len(cells), len(cells) > 3)
-
-
 def find_date(column: Column) -> ColumnType | None:
     """For a column of words."""
     cells = sample_of(column)
-    if mostly(lambda cell: ":" in cell, cells) and all(_CLOCK.fullmatch(cell.lower()) for cell in cells):
+    if mostly(lambda cell: _CLOCK.fullmatch(cell.lower()), cells):
         return Clock(any(cell.count(":") > 1 for cell in cells))
-    allowed = _strays(cells)
-    for cell in cells:
-        allowed -= _days(cell, True) is None and _days(cell, False) is None
-        if allowed < 0:
-            return None
+    if not mostly(lambda cell: _days(cell, True) is not None or _days(cell, False) is not None, cells):
+        return None
     if 2 * sum(map(str.isdecimal, cells)) >= len(cells):  # bare years are numbers
         return None
     return Date(_day_first(column.filled.levels))
@@ -134,12 +125,10 @@ def _reads_both_ways(cell: str) -> bool:
 
 def _days(cell: str, day_first: bool) -> float | None:
     """None if the cell is no date."""
-    try:
-        if cell[4:5] == cell[7:8] == "-" and (len(cell) == 10 or cell[-1].isdigit()) and cell[13:14] in ":":
+    if _ISO.match(cell):  # the usual spelling, by a quicker way
+        with suppress(ValueError):
             moment = datetime.fromisoformat(cell)
             return (moment.replace(tzinfo=moment.tzinfo or UTC) - _EPOCH).total_seconds() / _DAY
-    except ValueError:
-        pass
     if len(cell) > 60:
         return None
     text, seconds = _WEEKDAY.sub("", cell.lower()), 0.0

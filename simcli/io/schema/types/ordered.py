@@ -55,7 +55,7 @@ _NO_ANSWER = (
 _AMOUNT = r"[$€£]?(\d[\d,]*\.?\d*)(k?)"
 _BAND = re.compile(
     rf"(<=?|≤|under|less than|up to|>=?|≥|over|more than)? ?{_AMOUNT}(?: ?(?:–|to| ) ?{_AMOUNT})?"
-    r" ?(\+|or more|or older|and over|and above)?(?: [a-z]+){0,2}"
+    r" ?(\+|or more|or older|or above|and over|and above)?(?: [a-z]+){0,2}"
 )
 
 

@@ -2,13 +2,25 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
+
+import numpy as np
 
 from simcli.data.dataset import Array
+from simcli.errors import SimcliError
 from simcli.io.column import Column
-from simcli.io.notation import Notation
-from simcli.io.schema.types.base import ColumnType, by_row, mostly, parse_cells, sample_of
+from simcli.io.notation import Notation, guess_notation, is_number
+from simcli.io.options import ReadOptions
+from simcli.io.schema.types.base import (
+    SAMPLE,
+    ColumnType,
+    allowed_strays,
+    mostly,
+    numbers_or_gaps,
+    sample_of,
+)
 from simcli.io.table import Table
 
 
@@ -29,12 +41,15 @@ _FAMILIES = (
     _sizes(w=1, kw=1e3),
 )
 _CURRENCIES = "$€£¥₹"
+_CURRENCY_CODES = r"USD|EUR|GBP|JPY|CNY|CHF|CAD|AUD|INR|Rs\.?"
 _UNIT = r"(?:[^\W\d_]|°)(?:[^\W\d_]|[./°]){0,11}[23]?"
 _AMOUNT = re.compile(
-    rf"(?P<before>[A-Z]{{3}} |Rs\.? ?|[A-Z]{{1,2}}(?=\$))?(?P<number>[-+−]?[{_CURRENCIES}]? ?[\d.,'’ ]*\d)\+?"
+    rf"(?P<before>(?:{_CURRENCY_CODES}) ?|[A-Z]{{1,2}}(?=\$))?"
+    rf"(?P<number>[-+−]?[{_CURRENCIES}]? ?[\d.,'’ ]*\d)\+?"
     rf"\s?(?P<unit>(?:sq\.? |fl\.? )?{_UNIT})?"
 )
-_TWO_PARTS = re.compile(r"(\d+) ?([a-z]+) ?(\d+) ?([a-z]+)", re.IGNORECASE)
+_FEET_AND_INCHES = re.compile(r"(\d)['’] ?(\d\d?)(?:\"|”|'')?")
+_DURATION = re.compile(r"PT(\d+[HMS])+|\d+ ?[a-z]+( ?\d+ ?[a-z]+){1,2}")  # PT1H30M, 2h 11m
 
 
 @dataclass(frozen=True)
@@ -48,27 +63,64 @@ class Measure(ColumnType):
     def read(self, table: Table, column: Column) -> Array:
         if column.wordy is None:
             return table.numbers(column)
+        notation = _notation(column)
+        if cell := next(filter(partial(_has_other_mark, notation), column.filled.levels), None):
+            raise SimcliError(
+                f"{table.source}, column {column.name!r}: the mark in {cell!r} may group thousands or start "
+                "decimals.\nName the decimal mark with --decimal . or --decimal ,"
+            )
         expected = f"a number in {self.unit}" if self.unit else "a number"
-        return by_row(column, parse_cells(table, column, partial(self._value, column.notation), expected))
+        return numbers_or_gaps(table, column, partial(self._value, notation), expected)
+
+    def reads(self, column: Column) -> bool:
+        """Whether at most a few rows are in some other unit, and at most a quarter are words."""
+        codes, levels = column.filled
+        step = len(levels) // SAMPLE + 1
+        rows = np.bincount(codes + 1, minlength=len(levels) + 1)[1::step]
+        amounts = list(map(_amounts, levels[::step]))
+        is_word = np.array([not parts for parts in amounts])
+        is_other = np.array([any(unit not in self._sizes for _, unit in parts) for parts in amounts])
+        are_few = (is_word | is_other).sum() <= allowed_strays(levels[::step])
+        return bool(are_few and rows @ is_other <= 0.05 * rows.sum() and rows @ is_word <= 0.25 * rows.sum())
+
+    @cached_property
+    def _sizes(self) -> dict[str, float]:
+        """Each unit that it reads, as a multiple of its own. A bare number is in its own."""
+        sizes = {self.unit: 1.0} if self.family is None else _FAMILIES[self.family]
+        return {"": 1.0} | {unit: size / sizes[self.unit] for unit, size in sizes.items()}
 
     def _value(self, notation: Notation, cell: str) -> float | None:
-        sizes = {self.unit: 1.0} if self.family is None else _FAMILIES[self.family]
-        sizes = {"": sizes[self.unit]} | sizes
-        parts = _amounts(notation, cell)
-        if not parts or any(unit not in sizes for _, unit in parts):
+        parts = _amounts(cell)
+        if not parts or any(unit not in self._sizes for _, unit in parts):
             return None
-        return sum(number * (sizes[unit] / sizes[self.unit]) for number, unit in parts)
+        return sum((notation.number(number) or 0) * self._sizes[unit] for number, unit in parts)
 
 
-def _amounts(notation: Notation, cell: str) -> list[tuple[float, str]]:
-    """The numbers in a cell, each with its unit: one, or two as in 2h 11m, or none."""
+def _notation(column: Column) -> Notation:
+    """The file's decimal mark was found from its bare numbers. Where it has none, these amounts show it."""
+    if column.notation.decimal:
+        return column.notation
+    numbers = [found["number"] for found in map(_AMOUNT.fullmatch, sample_of(column)) if found]
+    return guess_notation(numbers, ReadOptions())
+
+
+def _has_other_mark(notation: Notation, cell: str) -> bool:
+    found = _AMOUNT.fullmatch(cell) if len(cell) < 40 and ("," in cell or "." in cell) else None
+    return bool(found and notation.number(found["number"]) is None and is_number(found["number"]))
+
+
+def _amounts(cell: str) -> list[tuple[str, str]]:
+    """The numbers in a cell, each with its unit: one, or several as in 2h 11m, or none."""
     if len(cell) > 40:
         return []
-    if found := _AMOUNT.fullmatch(cell):
-        number = notation.number(found["number"])
-        return [] if number is None else [(number, _singular(found["unit"] or found["before"] or ""))]
-    if found := _TWO_PARTS.fullmatch(cell):
-        return [(float(found[at]), _singular(found[at + 1])) for at in (1, 3)]
+    if (found := _AMOUNT.fullmatch(cell)) and not _FEET_AND_INCHES.fullmatch(cell):
+        unit = _singular(found["unit"] or found["before"] or "")
+        return [(found["number"], unit)] if is_number(found["number"]) else []
+    if found := _FEET_AND_INCHES.fullmatch(cell):
+        return [(found[1], "ft"), (found[2], "in")]
+    if found := _DURATION.fullmatch(cell):
+        parts = re.findall(r"(\d+) ?([a-z]+)", found[0].lower())
+        return [(number, "min" if unit == "m" else _singular(unit)) for number, unit in parts]
     return []
 
 
@@ -78,34 +130,43 @@ def _singular(unit: str) -> str:
 
 
 def find_measure(column: Column) -> Measure | None:
-    """None unless the cells are amounts in one unit, or in units that convert."""
+    """None unless nearly all cells are amounts in one unit, or in units that convert."""
     cells = sample_of(column)
-    if not mostly(partial(_amounts, column.notation), cells):
-        return None
-    units = Counter(unit for cell in cells for _, unit in _amounts(column.notation, cell))
+    units = _unit_counts(cells)
     named = [unit for unit, _ in units.most_common() if unit]
     if not named:
-        return Measure("", None) if any(cell.endswith("+") for cell in cells) else None
-    fits = [at for at, sizes in enumerate(_FAMILIES) if set(named) <= sizes.keys()]
-    if fits and fits[0] == 0 and (len(named) > 1 or "" in units or named != ["m"]):
-        return Measure("", 0)
-    # A letter on a few of the numbers, as in house numbers or "5more", is no unit.
-    if units[""] > units.total() / 2 and not (fits and len(named[0]) > 1):
+        return Measure("", None) if units and any(cell.endswith("+") for cell in cells) else None
+    # Letters on a few of the numbers, as in house numbers or "5more", are no unit.
+    is_rare = 2 * units[""] > units.total()
+    if is_rare and len(named[0]) == 1 and named[0] not in "km":
         return None
-    if fits:
-        return Measure(named[0], _family(fits, named))
-    return Measure(named[0], None) if len(named) == 1 else None
-
-
-def _family(fits: list[int], named: list[str]) -> int | None:
-    """None where the units fit several families: m may be metres or minutes."""
-    return fits[0] if len(fits) == 1 or len(named) > 1 else None
+    lone = [] if is_rare else [Measure(named[0], None)]
+    families = [
+        Measure("" if "" in sizes else named[0], at)
+        for at, sizes in enumerate(_FAMILIES)
+        if named[0] in sizes
+    ]
+    if named == ["m"] and not units[""] and not _currencies(cells):  # metres, minutes or millions
+        families = []
+    fits = (each for each in families + lone if each.reads(column))
+    return next(fits, None)
 
 
 def has_several_units(column: Column) -> bool:
-    """Whether it holds amounts that do not convert into each other: 90 min and 2 Seasons, or $5 and €5."""
+    """Whether it holds amounts that differ in unit: 90 min and 2 Seasons, or $5 and €5."""
     cells = sample_of(column)
-    if not mostly(partial(_amounts, column.notation), cells):
-        return False
-    units = {unit for cell in cells for _, unit in _amounts(column.notation, cell) if unit}
-    return len(units) > 1 or len(set(_CURRENCIES) & set("".join(cells))) > 1
+    units = _unit_counts(cells)
+    return len(units.keys() - {""}) > 1 or (bool(units) and len(_currencies(cells)) > 1)
+
+
+def _currencies(cells: Sequence[str]) -> set[str]:
+    return set(_CURRENCIES) & set("".join(cells))
+
+
+def _unit_counts(cells: Sequence[str]) -> Counter[str]:
+    """Empty unless nearly all cells are amounts."""
+    return (
+        Counter(unit for cell in cells for _, unit in _amounts(cell))
+        if mostly(_amounts, cells)
+        else Counter()
+    )
