@@ -79,3 +79,19 @@ def test_names_with_text_keys_lose_no_line(write):
 def test_names_need_two_columns(write):
     with pytest.raises(SimcliError, match="--names"):
         load_names(write("title\nUp\nHeat\n"))
+
+
+@pytest.mark.parametrize(
+    ("text", "words", "names"),
+    [
+        ("id,x\na,1\nb,oops\nc,3\n", "not a number", ["id", "x"]),
+        ("user,item,price,age\nu,x,1,2\nu,y,3,4\n", "--long", ["user", "item", "price", "age"]),
+        ("user,item,rating\nu,x,1\nu,x,2\n", "--duplicates", ["user", "item", "rating"]),
+        ("id,x\na,03/02/2021\nb,04/02/2021\n", "date:dmy", ["id", "x"]),
+        ("id;x\na;1.234\nb;987\n", "--decimal", ["id", "x"]),
+        ("x,y,z\n1,2,3\n4,5\n6,7,8\n", "line 3", []),
+    ],
+)
+def test_a_refused_file_is_still_described(write, text, words, names):
+    found = describe(write(text))
+    assert words in found.problem and [column.name for column in found.columns] == names

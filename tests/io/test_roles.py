@@ -1,5 +1,7 @@
+import pandas as pd
 import pytest
 
+from simcli.api.naming import places
 from simcli.data.dataset import Sparse
 from simcli.io import ReadOptions, load
 
@@ -187,3 +189,63 @@ def test_a_bad_option_is_named(write, options):
     flag = "--from" if "format" in options else f"--{next(iter(options))}"
     with pytest.raises(ValueError, match=flag):
         load(write("x,y\n1,2\n"), ReadOptions(**options))
+
+
+@pytest.mark.parametrize("header", ["#", "X", "Unnamed: 0", "", "index"])
+def test_a_counter_is_no_feature(read, header):
+    data = read(f"{header},Name,Speed\n1,Ant,10\n2,Bee,60\n3,Cat,11\n3,Cub,58\n4,Dog,35\n")
+    assert (data.ids[0], data.columns) == ("Ant", ["Speed"])
+
+
+@pytest.mark.parametrize(
+    ("header", "columns"), [("id,rank,size", ["size"]), ("id,x,size", ["x", "size"]), ("id,X,Y", ["X", "Y"])]
+)
+def test_a_later_counter_is_told_from_a_measurement(read, header, columns):
+    assert read(table(header, lambda at: (f"r{at}", at + 1, at / 7))).columns == columns
+
+
+def test_nearly_distinct_names_give_the_ids(read):
+    towns = ["Ash", "Elm", "Ash (2)", "Ash", "", *(f"Oak {letter}" for letter in "abcdefghijklmnopqrstuvwxy")]
+    data = read(table("Town,Homes", lambda at: (towns[at], at / 7)))
+    assert (data.ids[:5], data.columns) == (["Ash", "Elm", "Ash (2)", "Ash (3)", "row 5"], ["Homes"])
+    assert places(data, ["Ash (3)", "ash"], None, "--query").tolist() == [3, 0]
+
+
+def test_rows_with_ids_are_also_found_by_title(read):
+    data = read("movieId,title,genres\n7,Toy Story (1995),a|b\n9,Heat (1995),b\n")
+    assert (data.ids, data.name_column) == (["7", "9"], "title")
+    assert places(data, ["heat", "7"], None, "--query").tolist() == [1, 0]
+
+
+def test_other_identifiers_are_not_compared(read):
+    text = table(
+        "id,link,isbn,x", lambda at: (at, f"https://example.org/{at}", 9780000000000 + 7 * at, at / 7)
+    )
+    assert (read(text).columns, read(text).compounds) == (["x"], [])
+
+
+def test_words_at_both_ends_with_no_header(read, refusal):
+    text = table(None, lambda at: ("pe"[at % 2], "fn"[at % 3 > 0], "bx"[at % 5 > 1], "lmg"[at % 3]))
+    assert "--label 1 or --label 4" in refusal(text, need="required", header=False)
+    votes = table(None, lambda at: ("pe"[at % 2], "yn"[at % 3 > 0], "yn"[at % 5 > 1]))
+    assert read(votes, need="required", header=False).label.name == "1"
+
+
+@pytest.mark.parametrize("option", ["size, cm", "SIZE, cm,depth", "depth, size, cm"])
+def test_a_name_may_hold_a_comma(read, option):
+    text = 'id,"size, cm",mass,depth\na,1,5,2\nb,2,9,3\n'
+    named = ["size, cm", "depth"][: 1 + ("depth" in option)]
+    assert read(text, columns=[option]).columns == named
+    assert set(read(text, ignore=[option]).columns) == {"mass", "depth"} - set(named)
+
+
+def test_so_may_the_columns_and_items_of_a_long_table(read, cells):
+    text = 'who,"film, year",stars\nu,"Up, 2009",4\nu,Heat,3\n'
+    assert cells(read(text, long=["who,film, year,stars"], ignore=["Up, 2009"])) == {"u": {"Heat": 3}}
+
+
+def test_a_frame_is_taken_as_it_is():
+    frame = pd.DataFrame({"area": range(30), "species": ["p", "q"] * 15, "rooms": sorted([1, 2, 3] * 10)})
+    assert (load(frame).columns, load(frame).label) == (["area", "species", "rooms"], None)
+    assert load(frame, label="required").label.name == "species"
+    assert load(frame.rename(columns={"rooms": "target"})).label.name == "target"
