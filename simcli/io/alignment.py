@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from simcli.data.dataset import Bits, Dataset, Labels, Numbered, NumberTexts, Sparse
+from simcli.data.dataset import Bits, Dataset, Labels, Numbered, NumberTexts, Picked, Sparse
 from simcli.data.storage import has_gaps, to_sparse
 from simcli.errors import Note, SimcliError, plural, suggest
 from simcli.io.labels import class_key, recode
@@ -122,6 +122,9 @@ class Aligner:
         columns: Sequence[str]
         if isinstance(reference.columns, Numbered) and isinstance(query.columns, Numbered):
             columns = Numbered(max(first.width, second.width))
+        elif _first_index(reference.columns) == 0 and (shift := _first_index(query.columns)) is not None:
+            indices = range(max(first.width, second.width + shift))
+            columns, second = Picked(indices, indices), replace(second, columns=second.columns + shift)
         else:
             columns, destinations = self._columns.extend(query.columns)
             second = move_columns(second, np.array(destinations, np.int32), len(columns))
@@ -172,6 +175,13 @@ class Aligner:
             note(f"Read the class '{example}.' as '{example}', and the others alike, without the full stop.")
             return bare
         return classes
+
+
+def _first_index(columns: Sequence[str]) -> int | None:
+    """0 or 1 for columns that are named by their indices, which may be too many to look up one by one."""
+    if isinstance(columns, Picked) and isinstance(columns.names, range) and isinstance(columns.places, range):
+        return columns.names.start if columns.places == range(len(columns.names)) else None
+    return None
 
 
 def _compounds(data: Dataset) -> list[tuple[str, str]]:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from simcli.data.dataset import Array, Bits, Dataset, Sparse, Values
-from simcli.data.storage import unpack_bits
+from simcli.data.storage import transposed, unpack_bits
 from simcli.errors import Note, SimcliError, ignore
 from simcli.io.column import Column
 from simcli.io.content import check_sheet, opened, read_content
@@ -18,9 +18,10 @@ from simcli.io.schema.interpret import Reading, find_roles, interpret
 from simcli.io.schema.roles import Role
 from simcli.io.schema.types.base import Text
 from simcli.io.schema.types.detect import find_type
-from simcli.io.storage import transpose
 from simcli.io.summary import summary
 from simcli.io.table import Table
+
+_MOST_LISTED = 2**20  # of more features than this, as after hashing, only those with a cell are listed
 
 
 @dataclass(frozen=True)
@@ -127,7 +128,8 @@ def _described(reading: Reading, options: ReadOptions) -> Description:
         columns = [_column(table, column, role) for column, role in zip(table.columns, reading.roles)]
         compared = [column for column, role in zip(columns, reading.roles) if role.is_compared]
     types = {column.name: column.type for column in compared}
-    features = [*dataset.columns, *(compound.name for compound in dataset.compounds)]
+    listed = dataset.columns if len(dataset.columns) <= _MOST_LISTED else [each.name for each in compared]
+    features = [*listed, *(compound.name for compound in dataset.compounds)]
     if reading.layout == "long" or options.transpose:
         types = dict.fromkeys(features, "number")
     elif dataset.compounds:
@@ -197,11 +199,10 @@ def _features(dataset: Dataset) -> list[ColumnDescription]:
         ]
     if isinstance(values, np.ndarray):
         return [feature(at, c[~np.isnan(c)], int(np.isnan(c).sum())) for at, c in enumerate(values.T)]
-    turned = transpose(dataset).values
-    assert isinstance(turned, Sparse)
+    used, places = np.unique(values.columns, return_inverse=True)
+    turned = transposed(replace(values, columns=places, width=len(used)))[0]
     described = []
-    for at in np.flatnonzero(np.diff(turned.starts)).tolist():
-        cells = turned.cells[turned.starts[at] : turned.starts[at + 1]]
+    for at, cells in zip(used.tolist(), np.split(turned.cells, turned.starts[1:-1])):
         absent = rows - len(cells)
         described.append(
             feature(at, cells, absent)
