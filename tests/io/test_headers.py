@@ -57,8 +57,10 @@ def test_doubled_tabs_are_refused_beside_real_gaps(grid):
 
 
 @pytest.mark.parametrize("separator", " \t,")
-def test_r_numbers_the_rows_that_it_kept(read, cells, separator):
-    text = '"x" "y"\n"1" 0.5 2\n"5" 1.5 4\n"2" 2.5 3\n'.replace(" ", separator)
+@pytest.mark.parametrize("trailing", [0, 1])
+def test_r_numbers_the_rows_that_it_kept(read, cells, separator, trailing):
+    text = '"x" "y"\n"1" 0.5 2\n"5" 1.5 4\n"2" 2.5 3\n'.replace("\n", " " * trailing + "\n")
+    text = text.replace(" ", separator)
     expected = {"1": {"x": 0.5, "y": 2}, "5": {"x": 1.5, "y": 4}, "2": {"x": 2.5, "y": 3}}
     assert cells(read(text, "data.txt")) == expected
 
@@ -71,7 +73,9 @@ Support,Disagree,Neutral,Strongly agree
 """
 
 
-@pytest.mark.parametrize("above", [",Work,Work,Pay", ",Work,,Pay", "Survey,,,\n,Work,,Pay", "Who,Work,,"])
+@pytest.mark.parametrize(
+    "above", [",Work,Work,Pay", ",Work,,Pay", "Survey,,,\n,Work,,Pay", "Who,Work,,", ",Work,Tools,Pay"]
+)
 @pytest.mark.parametrize("copies", [1, 10])
 def test_groups_above_the_questions_are_no_header_and_no_row(grid, above, copies):
     text = ANSWERS + ANSWERS.partition("\n")[2] * (copies - 1)

@@ -1,50 +1,49 @@
 """Baskets: each line lists the members of one set, as in `tea,jam,bread`."""
 
-import csv
-import io
 from collections.abc import Iterable, Sequence
-from itertools import chain
+from itertools import chain, dropwhile
 from typing import Any
 
 from simcli.errors import SimcliError
 from simcli.io.column import tidy
-from simcli.io.formats.dialect import SPACES, first_lines, sample_rows, split_rows, with_one_delimiter
+from simcli.io.formats.body import Body
+from simcli.io.formats.dialect import SPACES, first_lines, sample_rows
 from simcli.io.formats.nested import nested_table
-from simcli.io.limits import cell_too_long
+from simcli.io.formats.text import prepare
 from simcli.io.notation import is_number
 from simcli.io.options import ReadOptions
 from simcli.io.source import Source
 from simcli.io.table import Table
 from simcli.io.tidy.baskets import are_baskets, expects_table, find_margins
+from simcli.io.tidy.decoration import comment_lines
 from simcli.io.tidy.rows import SAMPLE_ROWS, Row
 
 
 def recognises(source: Source, options: ReadOptions) -> bool:
+    """Whether text that would be read as a table holds baskets instead."""
     if expects_table(options):
         return False
-    lines = first_lines(source.utf8(), options.skip_rows)[options.skip_rows :]
-    separator = options.delimiter or _separator(lines)
-    data, dialect = with_one_delimiter(b"".join(lines), separator)
-    rows = [row for _, row in sample_rows(str(data, "utf-8", "replace"), dialect)]
+    data = source.utf8()
+    top = b"".join(first_lines(data, options.skip_rows or comment_lines(data)))
+    text = prepare(top, options, _separator)
+    rows = _uncommented([row for _, row in sample_rows(str(text.sample(), "utf-8", "replace"), text.dialect)])
     # Words between blanks are more often sentences than baskets.
-    plausible = separator != SPACES or all(is_number(cell) for row in rows for cell in row if cell)
+    plausible = text.dialect.delimiter != SPACES or all(
+        is_number(cell) for row in rows for cell in row if cell
+    )
     return plausible and are_baskets(rows, options)
 
 
 def read(source: Source, options: ReadOptions) -> Table:
-    data, skip = source.utf8(), options.skip_rows
-    lines = first_lines(data, skip)
-    separator = options.delimiter or _separator(lines[skip:])
-    data, dialect = with_one_delimiter(data[sum(map(len, lines[:skip])) :], separator)
-    rows = []
-    try:
-        for before, row in split_rows(io.StringIO(source.part(data[:]), newline=""), dialect):
-            if "\n" in row[-1] or "\r" in row[-1]:
-                raise SimcliError(f"{source.name}, line {skip + before + 1}: a quote is left open.")
-            rows.append(list(map(str.strip, row)))
-    except csv.Error:
-        raise cell_too_long(source.name) from None
-    return listed_baskets(rows, source.name, options)
+    text = prepare(source.utf8(), options, _separator)
+    rows = [
+        list(map(str.strip, row)) for _, row in Body(source, text.data, text.skip, text.dialect, 0).rows()
+    ]
+    return listed_baskets(_uncommented(rows), source.name, options)
+
+
+def _uncommented(rows: list[list[str]]) -> list[list[str]]:
+    return list(dropwhile(lambda row: row[0].startswith("# "), rows))
 
 
 def listed_baskets(rows: Sequence[Row], source: str, options: ReadOptions) -> Table:
@@ -66,8 +65,8 @@ def baskets_table(baskets: Sequence[Sequence[Any]], source: str, ids: list[str] 
     return nested_table(ids, list(map(len, baskets)), list(chain.from_iterable(baskets)), [], source)
 
 
-def _separator(lines: list[bytes]) -> str:
+def _separator(sample: bytes) -> str:
     """The sign that most lines have, since the rows' widths tell nothing here."""
-    counts = {sign: sum(sign.encode() in line for line in lines) for sign in "\t;,|"}
+    counts = {sign: sum(sign.encode() in line for line in sample.splitlines()) for sign in "\t;,|"}
     best = max(counts, key=counts.__getitem__)
     return best if counts[best] else SPACES

@@ -21,7 +21,7 @@ _END = "\x1eend"  # a line added after the last; if it turns up inside a cell, a
 
 
 class Body:
-    """The rows of delimited text below its first `skip` lines."""
+    """The rows of delimited text below its first `skip` lines. Each has `width` cells, unless that is 0."""
 
     def __init__(self, source: Source, data: Bytes, skip: int, dialect: Dialect, width: int) -> None:
         self.source, self.data, self.skip, self.dialect, self.width = source, data, skip, dialect, width
@@ -31,14 +31,14 @@ class Body:
         if len(self.data) >= ARROW_FROM:
             if columns := self._by_arrow(notation):
                 return columns
-            for _ in self._rows():  # report a bad row before holding every good one as Python objects
+            for _ in self.rows():  # report a bad row before holding every good one as Python objects
                 pass
-        rows = [row for _, row in self._rows()]
+        rows = [row for _, row in self.rows()]
         cells = zip(*rows) if rows else [()] * self.width
         return [Column("", column, notation) for column in cells]
 
     def place(self, row: int) -> str:
-        line = next(line for at, (line, _) in enumerate(self._rows()) if at == row)
+        line = next(line for at, (line, _) in enumerate(self.rows()) if at == row)
         return f"line {line}"
 
     def _by_arrow(self, notation: Notation) -> list[Column] | None:
@@ -69,7 +69,8 @@ class Body:
         last = str(self.data[-MAX_CELL_LENGTH // 2 :].splitlines()[-1], "utf-8", "replace")
         return list(split_rows(iter([last, _END]), self.dialect))[-1][1] != [_END]
 
-    def _rows(self) -> Iterator[tuple[int, list[str]]]:
+    def rows(self) -> Iterator[tuple[int, list[str]]]:
+        """Each row that is not blank, with its line's number."""
         file = io.BytesIO(self.data)
         file.seek(self.start)
         lines = chain(io.TextIOWrapper(file, "utf-8", newline=""), [_END])
@@ -81,7 +82,7 @@ class Body:
                     if row == [_END]:
                         return
                     raise SimcliError(f"{self.source.name}, line {line}: a quote is opened and never closed.")
-                if len(row) != width:
+                if width and len(row) != width:
                     if len(row) < width or "".join(row[width:]).strip():
                         raise self._ragged(line, row)
                     del row[width:]

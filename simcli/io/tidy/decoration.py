@@ -7,7 +7,7 @@ from simcli.io.source import Bytes
 # GEO's and VCF's metadata, and each `#` comment but the last, which may be the header.
 _COMMENTS = re.compile(rb"(?:(?:![A-Za-z]\w+|##\w+=|#(?=\s[^\n]*\n#\s))[^\n]*\n(?:\r?\n)*)*+")
 _GEO_END = b"\n!series_matrix_table_end"
-_RULE = r"(?=[^\n]*(?:---|:--|--:|===|───|═══))[-=+|:,; \t\u2500-\u257f]+"
+_RULE = r"(?=[^\n]*(?:---|:--|--:|===|───|═══))[-=+|:,; \t\u2500-\u257f]+|```\w*"
 _ROW_COUNT = r"\(\d+ rows?(?: affected)?\)|\d+ rows? in set[^\n]*"
 _BARS = "|│┃┆║"
 
@@ -28,8 +28,8 @@ def undecorated(data: Bytes, top: list[bytes]) -> tuple[Bytes, str | None]:
     lines = [str(line, "utf-8", "replace").strip() for line in top[:4]]
     if not any(re.fullmatch(_RULE, line) for line in lines):
         return data, None
-    text = re.sub(rf"(?m)^(?:{_RULE}|{_ROW_COUNT})\r?$", "", str(data, "utf-8", "surrogateescape"))
-    has_bars = any(bar in line for line in lines for bar in _BARS)
+    text = re.sub(rf"(?m)^(?:{_RULE}|{_ROW_COUNT})[ \r]*$", "", str(data, "utf-8", "surrogateescape"))
+    has_bars = sum(any(bar in line for bar in _BARS) for line in lines) > 1
     if has_bars:
         text = re.sub(r"(?m)^[ \t]*\||\|[ \t]*(?=\r?$)", "", re.sub(f"[{_BARS}]", "|", text))
     return text.encode(errors="surrogateescape"), "|" if has_bars else None

@@ -50,6 +50,8 @@ def find_heading(
     if not rows:
         raise SimcliError(f"{source} has no rows.")
     width, gaps = usual_width(rows), GAPS | {word.lower() for word in options.na}
+    if len(rows[0]) == width - 1 and not any(row[-1] for row in rows):  # every line ends in a separator
+        rows, width = [row[:-1] for row in rows], width - 1
     top = 0 if options.header is False else _preamble(rows, width, gaps)
     if options.header is not False and (heading := _stacked(rows, top, gaps, skipped)):
         return heading

@@ -43,13 +43,14 @@ def are_years(cells: Row, below: list[float]) -> bool:
 
 
 def chance_of_being_data(row: Row, body: Sequence[Row]) -> float:
-    """How likely a row of data is to have only cells that occur nowhere else; 1 if this row has others.
+    """How likely a row of data is to have this row's new words; 1 unless nearly all its words are new.
 
     A column's chance of a new word is about the share of its words that occur just once (Good-Turing).
     """
     counts = Counter(cell for below in body for cell in below)
     columns = [at for at, cell in enumerate(row[:SAMPLE_COLUMNS]) if cell]
-    if any(row[at] in counts for at in columns):
+    new = [at for at in columns if row[at] not in counts]
+    if 4 * len(new) < 3 * len(columns):
         return 1.0
-    filled = ([below[at] for below in body if at < len(below) and below[at]] for at in columns)
+    filled = ([below[at] for below in body if at < len(below) and below[at]] for at in new)
     return math.prod((1 + sum(counts[cell] == 1 for cell in cells)) / (1 + len(cells)) for cells in filled)

@@ -25,7 +25,10 @@ def stacked_header(rows: Sequence[Row], gaps: frozenset[str]) -> Stacked | None:
     if third[0].startswith('{"ImportId"'):  # Qualtrics: short names, questions, and its own field codes
         return Stacked(list(upper), 3)
     groups = _filled_rightwards(upper, lower)
-    if not any(left and left == right for left, right in pairwise(groups)):
+    has_spans = any(left and left == right for left, right in pairwise(groups))
+    # An empty corner usually stands above ids, and those do not repeat.
+    has_false_corner = not upper[0] and 2 * len({row[0] for row in rows[2:]}) <= len(rows) - 2
+    if not (has_spans or has_false_corner):
         return None
     uses = Counter(lower)
     names = [
@@ -68,5 +71,6 @@ def _is_lower_row(upper: Row, lower: Row, body: Sequence[Row], gaps: frozenset[s
         years = are_years([lower[at] for at in numbers], numbers_below(body, numbers))
         return years and len(numbers) > 1 and not above_numbers(upper, body, gaps)[1]
     # Cells merged downwards leave holes in the lower row, and those merged across leave them in the upper.
-    interlocked = bool(upper[0]) and not lower[0] and not all(upper) and all(row[0] for row in body)
+    holes = [at for at, cell in enumerate(lower) if upper[at] and not cell]
+    interlocked = not all(upper[1:]) and any(all(at < len(row) and row[at] for row in body) for at in holes)
     return interlocked or len(words) > 1 or chance_of_being_data(lower, body) < _UNLIKELY

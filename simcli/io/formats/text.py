@@ -1,0 +1,35 @@
+"""Delimited text made ready for a parser: without comments and frames, one character between cells."""
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from simcli.io.formats.dialect import Dialect, first_lines, with_one_delimiter
+from simcli.io.options import ReadOptions
+from simcli.io.source import Bytes
+from simcli.io.tidy.decoration import comment_lines, undecorated
+
+
+class Text(NamedTuple):
+    data: Bytes  # line for line as in the file, so that messages can number them
+    dialect: Dialect
+    skip: int  # the lines above the table
+    comments: int  # how many of those no option asked to skip
+    remarks: tuple[str, ...]
+
+    def sample(self) -> bytes:
+        return b"".join(first_lines(self.data, self.skip)[self.skip :])
+
+
+def prepare(data: Bytes, options: ReadOptions, guess_separator: Callable[[bytes], str]) -> Text:
+    """`guess_separator` is given the first lines, unless an option or the text itself names one."""
+    comments = 0 if options.skip_rows or options.header is False else comment_lines(data)
+    skip = options.skip_rows + comments
+    plain, drawn = undecorated(data, first_lines(data, skip)[skip:])
+    remarks = () if plain is data else ("skipped the lines that frame the table",)
+    lines = first_lines(plain, skip)
+    separator = options.delimiter or ("\t" if options.format == "tsv" else drawn)
+    if lines and (declared := re.fullmatch(rb'"?sep=([ -~\t])"?[,;\s]*', lines[0], re.IGNORECASE)):
+        separator, skip = separator or declared[1].decode(), max(skip, 1)
+    separator = separator or guess_separator(b"".join(lines[skip:]))
+    return Text(*with_one_delimiter(plain, separator), skip, comments, remarks)
