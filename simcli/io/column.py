@@ -166,6 +166,11 @@ class Column:
         return not (words == 1 or numbers >= 9 * words or measured or placeholders)
 
     @cached_property
+    def starts_with_fraction(self) -> bool:
+        """A quick sign of measurements, which spares a very wide table the other tests."""
+        return not self.is_text and any(number % 1 > 0 for number in self.numbers[:3].tolist())
+
+    @cached_property
     def is_whole(self) -> bool:
         if len(self) > 20 * _GLANCE and not self[:_GLANCE].is_whole:
             return False

@@ -87,7 +87,9 @@ def _left_out(table: Table, at: int, why: str) -> str | None:
 
 def _why_id(table: Table, at: int, type_: ColumnType) -> str | None:
     column = table.columns[at]
-    if type_.name in ("vector", "bits") and not vocabulary.names_id(column.name):
+    if (type_.name in ("vector", "bits") or column.starts_with_fraction) and not (
+        table.named and (vocabulary.names_id(column.name) or not column.name)
+    ):
         return None
     if not column.is_text and is_counter(table, at):
         return COUNTER

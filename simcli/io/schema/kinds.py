@@ -11,7 +11,7 @@ from simcli.data.storage import is_binary
 from simcli.io import vocabulary
 from simcli.io.schema.matrix import as_matrix
 
-_SAMPLE_CELLS = 200_000
+_SAMPLE_CELLS = 50_000
 _LEAST_DIMENSIONS = 32  # of an embedding
 _LEAST_FINGERPRINT = 128
 _EMBEDDING_STEMS = ("emb", "embed", "embedding", "vec", "vector", "latent")
@@ -34,7 +34,7 @@ def with_kind(dataset: Dataset) -> Dataset:
 
 def sample_rows(values: Array) -> Array:
     """Rows from top to bottom, enough to show how the columns are spread."""
-    count = max(50, _SAMPLE_CELLS // values.shape[1])
+    count = max(100, _SAMPLE_CELLS // values.shape[1])
     return np.asarray(values[:: len(values) // count + 1], np.float64)
 
 

@@ -1,7 +1,6 @@
 """What every column type does: turn a column's cells into numbers, categories or a Compound."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
@@ -25,7 +24,6 @@ class ColumnType:
         raise NotImplementedError
 
 
-@dataclass(frozen=True)
 class Number(ColumnType):
     name = "number"
 
@@ -33,7 +31,6 @@ class Number(ColumnType):
         return table.numbers(column)
 
 
-@dataclass(frozen=True)
 class Category(ColumnType):
     name = "category"
 
@@ -41,7 +38,6 @@ class Category(ColumnType):
         return sorted_words(column.filled)
 
 
-@dataclass(frozen=True)
 class Text(ColumnType):
     name = "text"
 

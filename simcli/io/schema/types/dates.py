@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import partial
 
 import numpy as np
 
@@ -24,23 +24,24 @@ _DAY = 86400
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MONTH_NAMES = "january february march april may june july august september october november december"
 _MONTHS = {name[:size]: at for at, name in enumerate(_MONTH_NAMES.split(), 1) for size in (3, 4, 9)}
-_WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ")
-_CLOCK = re.compile(
+_WEEKDAY = r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? "
+_CLOCK = (
     r"(?:^|t| at | )(?P<hour>\d{1,3}):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d(?:[.,]\d+)?))?"
     r" ?(?P<half>[ap]\.?m\.?)?"
     r" ?(?:z|utc|gmt|[a-z]{1,3}[sd]?t\b)?(?:(?P<sign>[-+])(?P<zone>\d\d?)(?::?(?P<zone_minutes>\d\d))?)?"
 )
-_ISO = re.compile(r"\d{4}-\d\d-\d\d(?:$|[T ]\d\d:)|\d{8}T\d{4}")
-_NUMERIC = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)(?!\d)")
-_YEAR_FIRST = re.compile(r"([12]\d{3})(?:([-/.])(\d\d?)\2(\d\d?)|[-/](\d\d)|(\d\d)(\d\d))?")
+_ISO = r"\d{4}-\d\d-\d\d(?:$|[T ]\d\d:)|\d{8}T\d{4}"
+_NUMERIC = r"(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)(?!\d)"
+_YEAR_FIRST = r"([12]\d{3})(?:([-/.])(\d\d?)\2(\d\d?)|[-/](\d\d)|(\d\d)(\d\d))?"
 
 
-@dataclass(frozen=True)
 class Date(ColumnType):
     """`day_first` settles 03/02/2021. It is None where the reference's cells did not."""
 
     name = "date"
-    day_first: bool | None = None
+
+    def __init__(self, day_first: bool | None = None) -> None:
+        self.day_first = day_first
 
     def read(self, table: Table, column: Column) -> Array:
         levels = column.filled.levels
@@ -53,7 +54,6 @@ class Date(ColumnType):
         return numbers_or_gaps(table, column, lambda cell: _days(cell, bool(day_first)), "a date")
 
 
-@dataclass(frozen=True)
 class UnixTime(ColumnType):
     """Seconds or milliseconds since 1970, which are numbers already."""
 
@@ -63,18 +63,19 @@ class UnixTime(ColumnType):
         return table.numbers(column)
 
 
-@dataclass(frozen=True)
 class Clock(ColumnType):
     """Times of day or durations, in days. Beside cells such as 1:02:03, 59:30 is minutes and seconds."""
 
     name = "date"
-    has_seconds: bool
+
+    def __init__(self, has_seconds: bool) -> None:
+        self.has_seconds = has_seconds
 
     def read(self, table: Table, column: Column) -> Array:
         return numbers_or_gaps(table, column, self._days, "a time")
 
     def _days(self, cell: str) -> float | None:
-        if not (clock := _CLOCK.fullmatch(cell.lower())):
+        if not (clock := re.fullmatch(_CLOCK, cell.lower())):
             return None
         is_short = self.has_seconds and not (clock["second"] or clock["half"])
         return _seconds(clock) / _DAY / (60 if is_short else 1)
@@ -83,7 +84,7 @@ class Clock(ColumnType):
 def find_date(column: Column) -> ColumnType | None:
     """For a column of words."""
     cells = sample_of(column)
-    if mostly(lambda cell: _CLOCK.fullmatch(cell.lower()), cells):
+    if mostly(lambda cell: re.fullmatch(_CLOCK, cell.lower()), cells):
         return Clock(any(cell.count(":") > 1 for cell in cells))
     if not mostly(lambda cell: _days(cell, True) is not None or _days(cell, False) is not None, cells):
         return None
@@ -111,7 +112,7 @@ def is_unix_time(least: float, most: float) -> bool:
 def _day_first(cells: Sequence[str]) -> bool | None:
     """A number over 12 is a day. Failing that, only dates with the day first are written with dots."""
     dotted = None
-    for found in filter(None, map(_NUMERIC.match, cells)):
+    for found in filter(None, map(partial(re.match, _NUMERIC), cells)):
         first, second = int(found[1]), int(found[3])
         if (first > 12) != (second > 12):
             return first > 12
@@ -120,19 +121,19 @@ def _day_first(cells: Sequence[str]) -> bool | None:
 
 
 def _reads_both_ways(cell: str) -> bool:
-    return bool((found := _NUMERIC.match(cell)) and int(found[1]) != int(found[3]))
+    return bool((found := re.match(_NUMERIC, cell)) and int(found[1]) != int(found[3]))
 
 
 def _days(cell: str, day_first: bool) -> float | None:
     """None if the cell is no date."""
-    if _ISO.match(cell):  # the usual spelling, by a quicker way
+    if re.match(_ISO, cell):  # the usual spelling, by a quicker way
         with suppress(ValueError):
             moment = datetime.fromisoformat(cell)
             return (moment.replace(tzinfo=moment.tzinfo or UTC) - _EPOCH).total_seconds() / _DAY
     if len(cell) > 60:
         return None
-    text, seconds = _WEEKDAY.sub("", cell.lower()), 0.0
-    if clock := _CLOCK.search(text):
+    text, seconds = re.sub(_WEEKDAY, "", cell.lower()), 0.0
+    if clock := re.search(_CLOCK, text):
         text, seconds = f"{text[: clock.start()]} {text[clock.end() :]}".strip(", "), _seconds(clock)
     try:
         found = _year_month_day(text, day_first)
@@ -154,9 +155,9 @@ def _seconds(clock: re.Match[str]) -> float:
 
 
 def _year_month_day(text: str, day_first: bool) -> tuple[int, int, int] | None:
-    if found := _YEAR_FIRST.fullmatch(text):
+    if found := re.fullmatch(_YEAR_FIRST, text):
         return int(found[1]), int(found[3] or found[5] or found[6] or 1), int(found[4] or found[7] or 1)
-    if found := _NUMERIC.fullmatch(text):
+    if found := re.fullmatch(_NUMERIC, text):
         if found[2] == "." and len(found[4]) == 2 and len(text) < 8:  # a version, such as 1.2.10
             return None
         day, month = (found[1], found[3]) if day_first else (found[3], found[1])

@@ -35,6 +35,8 @@ def find_type(column: Column) -> ColumnType:
 
 def _type_of_numbers(column: Column) -> ColumnType:
     """Digits may also be bits, a code or a date."""
+    if column.starts_with_fraction and not column.is_spelled:
+        return Number()
     if not isinstance(column, ArrayColumn):
         top = column[:_FEW].filled.levels
         if bits := find_bits(top):

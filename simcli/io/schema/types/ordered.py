@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
@@ -40,8 +39,8 @@ _OPPOSITES = (
     ("oppose", "support"),
     ("negative", "positive"),
 )
-_STRONG = ("strongly", "very", "extremely", "completely", "totally")
-_WEAK = ("somewhat", "slightly", "tend to")
+_STRONG = "strongly", "very", "extremely", "completely", "totally"
+_WEAK = "somewhat", "slightly", "tend to"
 _NO_ANSWER = (
     "don't know",
     "do not know",
@@ -53,7 +52,7 @@ _NO_ANSWER = (
 )
 
 _AMOUNT = r"[$€£]?(\d[\d,]*\.?\d*)(k?)"
-_BAND = re.compile(
+_BAND = (
     rf"(<=?|≤|under|less than|up to|>=?|≥|over|more than)? ?{_AMOUNT}(?: ?(?:–|to| ) ?{_AMOUNT})?"
     r" ?(\+|or more|or older|or above|and over|and above)?(?: [a-z]+){0,2}"
 )
@@ -64,10 +63,11 @@ def _key(cell: str) -> str | float:
     return re.sub(r"[-_\s]+", " ", key.casefold()).replace("’", "'") if isinstance(key, str) else key
 
 
-@dataclass(frozen=True)
 class Ordered(ColumnType):
     name = "ordered"
-    steps: Mapping[str | float, float]  # by the `_key` of a cell; NaN for "don't know"
+
+    def __init__(self, steps: Mapping[str | float, float]) -> None:
+        self.steps = steps  # by the `_key` of a cell; NaN for "don't know"
 
     @classmethod
     def of(cls, levels: Sequence[str]) -> Ordered:
@@ -82,7 +82,6 @@ class Ordered(ColumnType):
         return self.steps.get(cell, self.steps.get(_key(cell)))
 
 
-@dataclass(frozen=True)
 class Bands(Ordered):
     """Ranges such as 18-24 and 65+. One that the reference lacks falls between its neighbours."""
 
@@ -140,7 +139,7 @@ def _scales(present: set[str | float]) -> list[dict[str | float, float]]:
 
 
 def _bounds(cell: str) -> tuple[float, float] | None:
-    if not (found := _BAND.fullmatch(cell.casefold().replace("-", "–"))):
+    if not (found := re.fullmatch(_BAND, cell.casefold().replace("-", "–"))):
         return None
     side, first, first_k, second, second_k, more = found.groups()
     low = float(first.replace(",", "")) * (1000 if first_k else 1)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -29,10 +28,11 @@ _POINT_WORDS = {
 }
 
 
-@dataclass(frozen=True)
 class Coordinate(ColumnType):
     name = "place"
-    axis: str  # latitude or longitude
+
+    def __init__(self, axis: str) -> None:
+        self.axis = axis  # latitude or longitude
 
     def read(self, table: Table, column: Column) -> Array:
         degrees = table.numbers(column)
@@ -45,12 +45,13 @@ class Coordinate(ColumnType):
         return degrees
 
 
-@dataclass(frozen=True)
 class Point(ColumnType):
     """Both coordinates in one cell. They are read as two columns, the latitude first."""
 
     name = "place"
-    longitude_first: bool  # as in GeoJSON; POINT (…) always has it first
+
+    def __init__(self, longitude_first: bool) -> None:
+        self.longitude_first = longitude_first  # as in GeoJSON; POINT (…) always has it first
 
     def read(self, table: Table, column: Column) -> Array:
         points = parse_cells(table, column, self.parse, "a latitude and a longitude")

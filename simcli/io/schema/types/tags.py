@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from functools import partial
 
 from simcli.data.dataset import Compound
 from simcli.io import vocabulary
@@ -14,15 +14,16 @@ from simcli.io.table import Table
 
 SEPARATORS = ("|", ";", ",")
 _QUOTED = r"""'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)\""""
-_LIST_MEMBER = re.compile(rf"{_QUOTED}|([^,\s][^,]*)")
-_NAME_OF_OBJECT = re.compile(rf"""["']name["']: ?(?:{_QUOTED})""")
-_BRACKETS = re.compile(r"\[(.*)\]|\{(.*)\}|c\((\".*)\)|\((['\"].*)\)", re.DOTALL)
+_LIST_MEMBER = rf"{_QUOTED}|([^,\s][^,]*)"
+_NAME_OF_OBJECT = rf"""["']name["']: ?(?:{_QUOTED})"""
+_BRACKETS = r"(?s)\[(.*)\]|\{(.*)\}|c\((\".*)\)|\((['\"].*)\)"
 
 
-@dataclass(frozen=True)
 class Tags(ColumnType):
     name = "tags"
-    separator: str
+
+    def __init__(self, separator: str) -> None:
+        self.separator = separator
 
     def read(self, table: Table, column: Column) -> Compound:
         codes, levels = column.filled
@@ -33,12 +34,12 @@ class Tags(ColumnType):
 
 
 def _members(cell: str, separator: str) -> list[str]:
-    if not (listed := _BRACKETS.fullmatch(cell)):
+    if not (listed := re.fullmatch(_BRACKETS, cell)):
         members = cell.split(separator)
     else:
         inside = listed[listed.lastindex or 0]
         pattern = _NAME_OF_OBJECT if inside.startswith("{") else _LIST_MEMBER
-        members = ["".join(groups) for groups in pattern.findall(inside)]
+        members = ["".join(groups) for groups in re.findall(pattern, inside)]
     return list(filter(None, map(str.strip, members)))
 
 
@@ -51,7 +52,7 @@ def likeliest_separator(column: Column) -> str:
 
 def find_tags(column: Column) -> Tags | None:
     cells = sample_of(column)
-    if mostly(_BRACKETS.fullmatch, cells):
+    if mostly(partial(re.fullmatch, _BRACKETS), cells):
         return Tags(",") if any(_members(cell, ",") for cell in cells) else None
     separator = likeliest_separator(column)
     lists = [_members(cell, separator) for cell in cells]

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property, partial
 
 import numpy as np
@@ -43,22 +42,23 @@ _FAMILIES = (
 _CURRENCIES = "$€£¥₹"
 _CURRENCY_CODES = r"USD|EUR|GBP|JPY|CNY|CHF|CAD|AUD|INR|Rs\.?"
 _UNIT = r"(?:[^\W\d_]|°)(?:[^\W\d_]|[./°]){0,11}[23]?"
-_AMOUNT = re.compile(
+_AMOUNT = (
     rf"(?P<before>(?:{_CURRENCY_CODES}) ?|[A-Z]{{1,2}}(?=\$))?"
     rf"(?P<number>[-+−]?[{_CURRENCIES}]? ?[\d.,'’ ]*\d)\+?"
     rf"\s?(?P<unit>(?:sq\.? |fl\.? )?{_UNIT})?"
 )
-_FEET_AND_INCHES = re.compile(r"(\d)['’] ?(\d\d?)(?:\"|”|'')?")
-_DURATION = re.compile(r"PT(\d+[HMS])+|\d+ ?[a-z]+( ?\d+ ?[a-z]+){1,2}")  # PT1H30M, 2h 11m
+_FEET_AND_INCHES = r"(\d)['’] ?(\d\d?)(?:\"|”|'')?"
+_DURATION = r"PT(\d+[HMS])+|\d+ ?[a-z]+( ?\d+ ?[a-z]+){1,2}"  # PT1H30M, 2h 11m
 
 
-@dataclass(frozen=True)
 class Measure(ColumnType):
     """A number in `unit`. A cell in another unit of the same family is converted."""
 
     name = "number"
-    unit: str
-    family: int | None  # a position in _FAMILIES
+
+    def __init__(self, unit: str, family: int | None) -> None:
+        self.unit = unit
+        self.family = family  # a position in _FAMILIES
 
     def read(self, table: Table, column: Column) -> Array:
         if column.wordy is None:
@@ -100,12 +100,12 @@ def _notation(column: Column) -> Notation:
     """The file's decimal mark was found from its bare numbers. Where it has none, these amounts show it."""
     if column.notation.decimal:
         return column.notation
-    numbers = [found["number"] for found in map(_AMOUNT.fullmatch, sample_of(column)) if found]
+    numbers = [found["number"] for found in map(partial(re.fullmatch, _AMOUNT), sample_of(column)) if found]
     return guess_notation(numbers, ReadOptions())
 
 
 def _has_other_mark(notation: Notation, cell: str) -> bool:
-    found = _AMOUNT.fullmatch(cell) if len(cell) < 40 and ("," in cell or "." in cell) else None
+    found = re.fullmatch(_AMOUNT, cell) if len(cell) < 40 and ("," in cell or "." in cell) else None
     return bool(found and notation.number(found["number"]) is None and is_number(found["number"]))
 
 
@@ -113,12 +113,12 @@ def _amounts(cell: str) -> list[tuple[str, str]]:
     """The numbers in a cell, each with its unit: one, or several as in 2h 11m, or none."""
     if len(cell) > 40:
         return []
-    if (found := _AMOUNT.fullmatch(cell)) and not _FEET_AND_INCHES.fullmatch(cell):
+    if (found := re.fullmatch(_AMOUNT, cell)) and not re.fullmatch(_FEET_AND_INCHES, cell):
         unit = _singular(found["unit"] or found["before"] or "")
         return [(found["number"], unit)] if is_number(found["number"]) else []
-    if found := _FEET_AND_INCHES.fullmatch(cell):
+    if found := re.fullmatch(_FEET_AND_INCHES, cell):
         return [(found[1], "ft"), (found[2], "in")]
-    if found := _DURATION.fullmatch(cell):
+    if found := re.fullmatch(_DURATION, cell):
         parts = re.findall(r"(\d+) ?([a-z]+)", found[0].lower())
         return [(number, "min" if unit == "m" else _singular(unit)) for number, unit in parts]
     return []

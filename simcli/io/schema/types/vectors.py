@@ -1,7 +1,6 @@
 """Cells that hold a whole vector, `[0.1, 0.2]`, or a string of bits, `01101`."""
 
 import re
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -16,10 +15,11 @@ _LEAST_BITS = 8
 _LEAST_BARE_NUMBERS = 8  # fewer numbers without brackets may as well be sizes or codes
 
 
-@dataclass(frozen=True)
 class Vector(ColumnType):
     name = "vector"
-    width: int
+
+    def __init__(self, width: int) -> None:
+        self.width = width
 
     def read(self, table: Table, column: Column) -> Compound:
         if isinstance(column, VectorColumn) and column.cells.shape[1] == self.width:
@@ -39,10 +39,11 @@ class Vector(ColumnType):
         return numbers if numbers is not None and len(numbers) == self.width else None
 
 
-@dataclass(frozen=True)
 class BitString(ColumnType):
     name = "bits"
-    width: int
+
+    def __init__(self, width: int) -> None:
+        self.width = width
 
     def read(self, table: Table, column: Column) -> Compound:
         is_bits = re.compile(f"[01]{{{self.width}}}").fullmatch
