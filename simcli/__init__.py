@@ -12,6 +12,8 @@ _HOMES = {
     "Largest": "metrics",
     "Metric": "metrics",
     "SimcliError": "errors",
+    "Index": "frames.index",
+    "explain": "frames.pairs",
     "load": "frames.pairs",
     "pairwise": "frames.pairs",
     "neighbors": "frames.pairs",
@@ -24,6 +26,8 @@ if TYPE_CHECKING:
     from simcli.errors import SimcliError as SimcliError
     from simcli.frames.evaluation import classify as classify
     from simcli.frames.evaluation import compare as compare
+    from simcli.frames.index import Index as Index
+    from simcli.frames.pairs import explain as explain
     from simcli.frames.pairs import load as load
     from simcli.frames.pairs import neighbors as neighbors
     from simcli.frames.pairs import pairwise as pairwise

@@ -1,4 +1,7 @@
-"""The words that options accept. This module imports nothing, so that `--help` stays quick."""
+"""The words that options accept. This module imports nothing slow, so that `--help` stays quick."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 CHOICES = {
     "scale": ("none", "standard", "minmax", "robust"),
@@ -18,6 +21,7 @@ SWITCHES = {
     "header",
 }  # fmt: skip
 
+_DEFAULTS = {"scale": "none", "vote": "uniform", "skip_rows": 0, "min_filled": 0, "seed": 0}
 _IRREGULAR = {"-m": "metric", "-k": "k", "-n": "n", "--from": "format", "--as": "as_", "--for": "for_"}
 
 
@@ -30,3 +34,25 @@ def flag_of(keyword: str) -> str:
     """An option's name on the command line."""
     irregular = (flag for flag, name in _IRREGULAR.items() if name == keyword)
     return next(irregular, "--" + keyword.replace("_", "-"))
+
+
+def flags_of(keywords: Mapping[str, Any]) -> list[str]:
+    """Python keywords as the words of a command line, without those that say nothing."""
+    words = []
+    for name, value in keywords.items():
+        flag = flag_of(name)
+        if isinstance(value, bool):
+            words += [flag] if value else ["--no-header"] * (name == "header")
+        elif value is not None and not (name in _DEFAULTS and value == _DEFAULTS[name]):
+            words += [word for text in _texts(name, value) for word in (flag, text)]
+    return words
+
+
+def _texts(name: str, value: Any) -> list[str]:
+    """A text for each time that the option is given."""
+    if isinstance(value, Mapping):
+        return [f"{key}={_texts(name, each)[0]}" for key, each in value.items()]
+    if isinstance(value, str) or not isinstance(value, Iterable):
+        return [f"{value:.15g}" if isinstance(value, float) else str(value)]
+    texts = list(map(str, value))
+    return texts if name in ("na", "type") or not texts else [",".join(texts)]

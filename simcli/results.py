@@ -50,6 +50,12 @@ class Lists(NamedTuple):
     overlap: Array | None
 
 
+class ShownColumn(NamedTuple):
+    name: str
+    cells: Sequence[str]  # of the reference rows
+    is_number: bool
+
+
 @dataclass(frozen=True)
 class Neighbors:
     measures: list[Measure]
@@ -58,6 +64,8 @@ class Neighbors:
     asked: int
     gaps: bool
     lists: Callable[[int], Iterator[Lists]]  # of the metric at this place
+    shown: Sequence[ShownColumn]
+    names: Callable[[], tuple[Sequence[str], Sequence[str]]]  # what people know both sides' rows by
 
 
 @dataclass(frozen=True)

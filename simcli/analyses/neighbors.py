@@ -1,19 +1,18 @@
 """Which rows are closest to each row?"""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 from simcli.analyses.pairing import Pairing
-from simcli.data.dataset import Array
 from simcli.errors import UNDEFINED, plural
-from simcli.results import Lists, Neighbors
-from simcli.scoring.scorer import Scorer
+from simcli.results import Lists, Neighbors, ShownColumn
 
 
-def neighbors(pairing: Pairing, k: int | None, threshold: float | None) -> Neighbors:
+def neighbors(
+    pairing: Pairing, k: int | None, threshold: float | None, shown: Sequence[ShownColumn] = ()
+) -> Neighbors:
     pairing.fit_all()
     return Neighbors(
         measures=pairing.measures,
@@ -22,23 +21,18 @@ def neighbors(pairing: Pairing, k: int | None, threshold: float | None) -> Neigh
         asked=len(pairing.asked),
         gaps=pairing.scorer().gaps,
         lists=partial(_lists, pairing, k, threshold),
+        shown=shown,
+        names=pairing.names,
     )
-
-
-def least_overlap(scorer: Scorer[Any], given: int | None) -> Array | int:
-    """By default a quarter of the query's cells and at least 3, since a few shared cells agree by chance."""
-    if given is not None or not scorer.shared:
-        return given or 0
-    filled, width = scorer.filled_cells()
-    return np.asarray(np.maximum(np.ceil(filled / 4), min(3, width)))
 
 
 def _lists(pairing: Pairing, k: int | None, threshold: float | None, at: int) -> Iterator[Lists]:
     full = min(k or np.inf, len(pairing.references.ids) - (pairing.others is None))
     metric = pairing.metrics[at]
     cut = None if threshold is None else pairing.unshown(at, threshold)
-    need, short, empty = least_overlap(pairing.scorer(at), pairing.options.preprocessing.min_overlap), 0, 0
-    for found in pairing.index(at).search(k, cut, pairing.asked, need):
+    short, empty, of_sets = 0, 0, pairing.scorer(at).zero_means_disjoint()
+    for found in pairing.neighbors(at, k, cut):
+        found = found.only(found.score != 0) if of_sets else found
         short += int((found.counts < full).sum())
         empty += int((found.counts == 0).sum())
         overlap = None if found.overlap is None else found.overlap.astype(np.int64)
@@ -47,7 +41,9 @@ def _lists(pairing: Pairing, k: int | None, threshold: float | None, at: int) ->
     if threshold is not None and empty:
         pairing.note(f"{metric.name}: no neighbour within the threshold for {plural(empty, 'row')}.")
     elif threshold is None and short:
-        pairing.note(
-            f"{metric.name}: a short list for {plural(short, 'row')} ({empty:,} empty), as scores are"
-            f" undefined where {UNDEFINED}."
+        why = (
+            "rows with nothing in common are no neighbours"
+            if of_sets
+            else f"scores are undefined where {UNDEFINED}"
         )
+        pairing.note(f"{metric.name}: a short list for {plural(short, 'row')} ({empty:,} empty), as {why}.")

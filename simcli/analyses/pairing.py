@@ -1,6 +1,7 @@
 """Queries set against reference rows under some metrics: what the questions about pairs have in common."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -14,6 +15,7 @@ from simcli.results import Measure
 from simcli.scoring.fitted import FitOptions, FittedMetric
 from simcli.scoring.scorer import Scorer
 from simcli.scoring.workload import Workload
+from simcli.search.graph import NeighborGraph
 from simcli.search.index import NeighborIndex
 
 
@@ -61,6 +63,11 @@ class Pairing:
     def measures(self) -> list[Measure]:
         return [Measure(m.name, (self.shown_as or m.kind) == "similarity", m.symmetric) for m in self.metrics]
 
+    def names(self) -> tuple[Sequence[str], Sequence[str]]:
+        """What a person knows the queries and the reference rows by: their titles, or else their ids."""
+        references = _titles(self.references)
+        return _titles(self.others) if self.others else references, references
+
     def fitted(self, at: int = 0) -> FittedMetric[Any]:
         if at not in self.fits:
             workload = Workload.of(self.references, self.others, len(self.asked))
@@ -74,6 +81,12 @@ class Pairing:
 
     def index(self, at: int = 0) -> NeighborIndex:
         return NeighborIndex(self.scorer(at), self.workers)
+
+    def neighbors(self, at: int, k: int | None, threshold: float | None = None) -> Iterator[NeighborGraph]:
+        """The asked rows' lists. Without --min-overlap, the scorer leaves out pairs that share too little."""
+        scorer, need = self.scorer(at), self.options.preprocessing.min_overlap
+        scorer, least = scorer.for_neighbors() if need is None else (scorer, need)
+        return NeighborIndex(scorer, self.workers).search(k, threshold, self.asked, least)
 
     def fit_all(self) -> None:
         """Meet any refusal before the first line of a stream is written."""
@@ -98,3 +111,13 @@ class Pairing:
         if self.metrics[at].similarity:
             return 1 - threshold
         return (1 - threshold) / threshold if threshold > 0 else np.inf
+
+
+def _titles(data: Dataset) -> Sequence[str]:
+    if not data.name_column or data.name_column not in data.written:
+        return data.ids
+    uses = Counter(titles := list(data.cells(data.name_column)))
+    return [
+        title if title and uses[title] == 1 else f"{title} [{id_}]".strip()
+        for title, id_ in zip(titles, data.ids)
+    ]

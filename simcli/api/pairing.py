@@ -2,34 +2,77 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from simcli import io
 from simcli.analyses.pairing import Pairing
 from simcli.api import naming
-from simcli.api.request import Metrics, Request, Source, choice, listed, named
-from simcli.data.dataset import Bits
+from simcli.api.request import AUTO, Metrics, Request, Source, choice, listed, named
+from simcli.data.dataset import Dataset
+from simcli.errors import SimcliError
 from simcli.io.options import LabelNeed
+from simcli.io.table import find_columns
+from simcli.metrics import Metric
+from simcli.results import ShownColumn
 
 type Queries = str | int | Sequence[str | int] | None
 
 
 def pairing_of(
-    request: Request, source: Source, metric: Metrics, default: str = "cosine", against: Source = None,
+    request: Request, source: Source, metric: Metrics, default: str = "auto", against: Source = None,
     query: Queries = None, names: Source = None, as_: str | None = None, seed: int = 0,
     label: LabelNeed = "optional",
 ) -> Pairing:  # fmt: skip
+    """`default` is for a scaled table of numbers, and for wherever `auto` is cosine."""
     metrics, shown_as = named(metric), choice("as_", as_)
-    if label == "optional" and any(metric.needs_label for metric in metrics):
-        label = "wanted"
+    references, others, lookup = named_rows(request, source, against, names, label_need(metrics, label))
+    chosen = naming.places(
+        others or references, list(map(str, listed(query, split=False))), lookup, "--query"
+    )
+    references, others = naming.with_names(references, lookup), others and naming.with_names(others, lookup)
+    reshaped = set(request.scales) - {"none"} or request.preprocessing.transform
+    numbers = not (references.categories or references.compounds or references.kind in ("matrix", "series"))
+    if metrics or default == "auto" or not (reshaped and numbers):
+        metrics = request.settled(metrics or [AUTO], references, for_cosine=default)
+    metrics = request.metrics(metrics, default, references, others)
+    return Pairing(metrics, references, request.fit_options(seed), others, chosen, shown_as)
+
+
+def label_need(metrics: list[Metric], asked: LabelNeed = "optional") -> LabelNeed:
+    return "wanted" if asked == "optional" and any(metric.needs_label for metric in metrics) else asked
+
+
+def named_rows(
+    request: Request, source: Source, against: Source, names: Source, label: LabelNeed
+) -> tuple[Dataset, Dataset | None, io.Names | None]:
+    """The reference rows, the queries if they are other rows, and the table of --names."""
     first, second = (source, None) if against is None else (against, source)
     references, others = request.load(first, second, label)
     lookup = None if names is None else io.load_names(names, request.reading)
     if lookup:
         naming.require_row_names(references, lookup)
-    chosen = naming.places(
-        others or references, list(map(str, listed(query, split=False))), lookup, "--query"
-    )
-    references, others = naming.with_names(references, lookup), others and naming.with_names(others, lookup)
-    if not metrics and default == "cosine" and isinstance(references.values, Bits):
-        request.note("The metric is cosine. Fingerprints are usually compared with -m tanimoto.")
-    metrics = request.metrics(metrics, default, references, others)
-    return Pairing(metrics, references, request.fit_options(seed), others, chosen, shown_as)
+    return references, others, lookup
+
+
+def place_of(data: Dataset, row: str | int, names: io.Names | None) -> int:
+    """The one row with this id or name."""
+    found = naming.places(data, [str(row)], names, "explain")
+    assert found is not None
+    if len(found) > 1:
+        raise SimcliError(
+            f"{len(found)} rows of {data.source} are called {row!r}. Number them with --id none."
+        )
+    return int(found[0])
+
+
+def shown_columns(data: Dataset, show: str | Sequence[str]) -> list[ShownColumn]:
+    names = list(data.written) or (data.columns if isinstance(data.values, np.ndarray) else [])
+    if not (wanted := list(map(str, listed(show, split=False)))):
+        return []
+    if not names:
+        raise SimcliError(f"--show needs a table with a line for each row, and {data.source} is none.")
+    plain = {
+        name for at, name in enumerate(data.columns) if at not in data.categories and at not in data.types
+    }
+    chosen = dict.fromkeys(names[at] for at in find_columns(wanted, names, "--show", data.source))
+    return [ShownColumn(name, data.cells(name), name in plain) for name in chosen]

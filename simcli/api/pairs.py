@@ -1,9 +1,17 @@
 """The operations on pairs of rows."""
 
+from collections.abc import Sequence
 from typing import Unpack
 
-from simcli.api.pairing import Queries, pairing_of
-from simcli.api.request import Metrics, Options, Request, Source, at_least
+import numpy as np
+
+from simcli.analyses import explain as explaining
+from simcli.analyses import matrix
+from simcli.analyses.neighbors import neighbors as find_neighbors
+from simcli.analyses.pairing import Pairing
+from simcli.api import naming
+from simcli.api.pairing import Queries, label_need, named_rows, pairing_of, place_of, shown_columns
+from simcli.api.request import Metrics, Options, Request, Source, at_least, named
 from simcli.errors import SimcliError
 from simcli.results import Matrices, Neighbors, OrderCheck
 
@@ -16,14 +24,32 @@ def pairwise(
     query: Queries = None,
     names: Source = None,
     as_: str | None = None,
+    seed: int = 0,
     **options: Unpack[Options],
 ) -> Matrices:
-    """Every row's score against every other: a matrix, or one under another for several metrics."""
-    from simcli.analyses.matrix import matrices
+    """Every row's score against every other.
 
-    return matrices(
-        pairing_of(Request(options), source, metric, "cosine,tanimoto", against, query, names, as_)
+    Args:
+        source: A path, a DataFrame, an array, a sparse matrix, a nested dict or the result of `load`.
+        metric: A name, a `Metric`, or several. By default the data decides, and cosine comes with tanimoto.
+        against: Score the source's rows against these rows, on which the metric is then fitted.
+        query: Only these rows of the source, by id or name.
+        names: A lookup table from ids to names.
+        as_: "similarity" or "distance".
+        seed: For a metric that is learned at random.
+        options: The command's other options, with underscores.
+
+    Returns:
+        A matrix. With several metrics, `result.loc["cosine"]` is one of them.
+
+    Example:
+        >>> simcli.pairwise([[0, 0], [3, 4]], "euclidean").to_numpy().tolist()
+        [[0.0, 5.0], [5.0, 0.0]]
+    """
+    pairing = pairing_of(
+        Request(options), source, metric, "cosine,tanimoto", against, query, names, as_, seed
     )
+    return matrix.matrices(pairing)
 
 
 def neighbors(
@@ -36,17 +62,77 @@ def neighbors(
     query: Queries = None,
     names: Source = None,
     as_: str | None = None,
+    show: str | Sequence[str] = (),
+    seed: int = 0,
     **options: Unpack[Options],
 ) -> Neighbors:
-    """Each row's closest rows: `k` of them (10 by default), or all within `threshold`."""
-    from simcli.analyses.neighbors import neighbors
+    """Each row's closest rows.
 
-    if threshold != threshold:
-        raise SimcliError("--threshold must be a number.")
-    k = 10 if k is None and threshold is None else at_least(1, "-k", k)
-    return neighbors(
-        pairing_of(Request(options), source, metric, "cosine", against, query, names, as_), k, threshold
-    )
+    Args:
+        source: A path, a DataFrame, an array, a sparse matrix, a nested dict or the result of `load`.
+        metric: A name, a `Metric`, or several. By default the data decides.
+        k: Neighbours for each row: 10, or all within `threshold`.
+        threshold: Only neighbours at least this close.
+        against: Look the source's rows up among these rows, on which the metric is then fitted.
+        query: Only these rows of the source, by id or name.
+        names: A lookup table from ids to names.
+        as_: "similarity" or "distance".
+        show: Columns whose cells in the neighbour's row are added.
+        seed: For a metric that is learned at random.
+        options: The command's other options, with underscores.
+
+    Returns:
+        `query`, `rank`, `neighbor`, `metric`, `score`, and `overlap` if there are gaps.
+
+    Example:
+        >>> simcli.neighbors(np.array([[0, 0], [3, 4], [3, 5]]), "euclidean", k=1).neighbor.tolist()
+        ['2', '3', '2']
+    """
+    k = list_length(k, threshold)
+    pairing = pairing_of(Request(options), source, metric, "cosine", against, query, names, as_, seed)
+    return find_neighbors(pairing, k, threshold, shown_columns(pairing.references, show))
+
+
+def explain(
+    source: Source,
+    a: str | int,
+    b: str | int,
+    metric: Metrics = None,
+    *,
+    against: Source = None,
+    names: Source = None,
+    seed: int = 0,
+    **options: Unpack[Options],
+) -> explaining.Explanation:
+    """Why two rows are alike, or not.
+
+    Args:
+        source: A path, a DataFrame, an array, a sparse matrix, a nested dict or the result of `load`.
+        a: One row, by id or name.
+        b: The other.
+        metric: A name or a `Metric`. By default the data decides.
+        against: Look `b` up among these rows, on which the metric is then fitted.
+        names: A lookup table from ids to names.
+        seed: For a metric that is learned at random.
+        options: The command's other options, with underscores.
+
+    Returns:
+        `column`, `a`, `b` and `share`, largest share first, and `common` if there are tags or text.
+        `attrs` holds `metric` and `score`.
+
+    Example:
+        >>> simcli.explain(np.array([[0, 0], [3, 4]]), 1, 2, "euclidean").share.tolist()
+        [0.64, 0.36]
+    """
+    request, metrics = Request(options), named(metric)
+    if len(metrics) > 1:
+        raise SimcliError("explain takes one metric. Name one with -m.")
+    references, others, lookup = named_rows(request, source, against, names, label_need(metrics))
+    i, j = (place_of(data, row, lookup) for data, row in ((others or references, a), (references, b)))
+    references, others = naming.with_names(references, lookup), others and naming.with_names(others, lookup)
+    metrics = request.metrics(metrics, "auto", references, others)
+    pairing = Pairing(metrics, references, request.fit_options(seed), others, np.array([i]))
+    return explaining.explain(pairing, i, j)
 
 
 def check_order(
@@ -57,7 +143,11 @@ def check_order(
     names: Source = None,
     **options: Unpack[Options],
 ) -> OrderCheck:
-    from simcli.analyses.matrix import check_order
-
     pairing = pairing_of(Request(options), source, metric or "tanimoto,cosine", names=names)
-    return check_order(pairing, at_least(1, "-k", k))
+    return matrix.check_order(pairing, at_least(1, "-k", k))
+
+
+def list_length(k: int | None, threshold: float | None) -> int | None:
+    if threshold != threshold:
+        raise SimcliError("--threshold must be a number.")
+    return 10 if k is None and threshold is None else at_least(1, "-k", k)

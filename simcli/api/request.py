@@ -3,11 +3,12 @@
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import fields, replace
-from typing import Any, TypedDict
+from typing import Any, NoReturn, TypedDict
 
 import numpy as np
 
 from simcli import io
+from simcli.api import auto
 from simcli.choices import CHOICES
 from simcli.data import storage
 from simcli.data.dataset import Dataset
@@ -24,6 +25,14 @@ from simcli.system import cores
 Source = Any  # a path, "-", a DataFrame, an array, a SciPy sparse matrix, a nested dict or a Dataset
 Metrics = str | Metric | Iterable[str | Metric] | None
 
+
+def _refuse_auto(*_: object) -> NoReturn:
+    raise SimcliError("-m auto has no meaning here. Leave it out, or name a metric.")
+
+
+AUTO = Metric(name="auto", kind="similarity", definition=_refuse_auto)  # until the data is read
+
+_FOR_NO_NUMBERS = ("gower", "mixed")  # without tags or text, and with
 _LEAST_MEMORY = 2**20
 _SYNONYMS = {"balanced": "balanced-accuracy", "f1": "macro-f1", "f1-macro": "macro-f1", "centred": "centered"}
 
@@ -46,6 +55,7 @@ class Options(TypedDict, total=False):
     group: str | None
     columns: str | Sequence[str]
     ignore: str | Sequence[str]
+    type: str | Sequence[str] | Mapping[str, str]
     duplicates: str | None
     transpose: bool
 
@@ -74,8 +84,11 @@ class Request:
         get = self.given.get
         self.note = _once_each(get("note", ignore))
         reading = {field.name: get(field.name, field.default) for field in fields(ReadOptions)}
+        if isinstance(types := reading["type"], Mapping):
+            reading["type"] = [f"{column}={type_}" for column, type_ in types.items()]
         lists: dict[str, Any] = {
-            name: list(map(str, listed(reading[name]))) for name in ("long", "columns", "ignore")
+            name: list(map(str, listed(reading[name], split=False)))
+            for name in ("long", "columns", "ignore", "type")
         }
         lists["na"] = listed(reading["na"], split=False)
         for name in ("id", "label", "group"):
@@ -120,22 +133,43 @@ class Request:
             references, queries = io.load(source, self.reading, label=label, note=self.note), None
         else:
             references, queries = io.load_pair(source, others, self.reading, label=label, note=self.note)
+        return self.prepare(references, queries)
+
+    def prepare(self, references: Dataset, queries: Dataset | None) -> tuple[Dataset, Dataset | None]:
+        """Finds the columns of --weight, and leaves out the rows that the options do not want."""
         weights = {
             _column(str(name), references): weight for name, weight in self.preprocessing.weights.items()
         }
         if len({name.casefold() for name in weights}) < len(self.preprocessing.weights):
             raise SimcliError("--weight: one column has two weights, by its name or position. Give it one.")
         self.preprocessing = replace(self.preprocessing, weights=weights)
-        return self._complete_enough(references), queries and self._complete_enough(queries)
+        return self.complete_enough(references), queries and self.complete_enough(queries)
 
     def metrics(
         self, wanted: list[Metric], default: str, data: Dataset, others: Dataset | None
     ) -> list[Metric]:
         if not wanted:
-            wanted = resolve("gower" if len(data.categories) == len(data.columns) else default)
-        wanted = [metric.for_data(metric, data) if metric.for_data else metric for metric in wanted]
+            wanted = named(
+                default
+                if default == "auto" or len(data.categories) < len(data.columns)
+                else _FOR_NO_NUMBERS[bool(data.compounds)]
+            )
+        wanted = self.settled(wanted, data)
         self.vet(wanted, data, others)
         return wanted
+
+    def settled(self, wanted: list[Metric], data: Dataset, for_cosine: str = "auto") -> list[Metric]:
+        """With `auto` replaced by its choice, and with the properties that depend on the data."""
+        found: dict[str, Metric] = {}
+        for metric in wanted:
+            choices = [metric]
+            if metric is AUTO:
+                name, reason = auto.choose(data)
+                self.note(f"The metric is {name}, as {reason}. To choose another, use -m.")
+                choices = resolve(for_cosine if name == "cosine" and for_cosine != "auto" else name)
+            for each in choices:
+                found[each.name] = each.for_data(each, data).but(for_data=None) if each.for_data else each
+        return list(found.values())
 
     def vet(self, wanted: list[Metric], data: Dataset, others: Dataset | None) -> None:
         """Say how these metrics treat what is unusual in the data and the options."""
@@ -143,6 +177,8 @@ class Request:
             return
         self._note_gaps([metric for metric in wanted if isinstance(metric.definition, Sums)], data, others)
         for metric in wanted:
+            if metric.accepts == "any" and set(self.scales) - {"none"}:
+                self.note(f"{metric.name} has its own scale for each column, so --scale has no effect on it.")
             if not isinstance(formula := metric.definition, Sums):
                 continue
             if data.compounds:
@@ -184,7 +220,7 @@ class Request:
         ]
         self.note(f"{amount}: {'; '.join(rules)} (--missing {', '.join(users)}).")
 
-    def _complete_enough(self, data: Dataset) -> Dataset:
+    def complete_enough(self, data: Dataset) -> Dataset:
         width, missing = len(data.columns), self.preprocessing.missing
         least = width if missing in ("drop", "error") else self.given.get("min_filled", 0)
         kept = storage.filled_counts(data.values) >= least if least else np.True_
@@ -211,7 +247,10 @@ def _column(word: str, data: Dataset) -> str:
 
 
 def named(metric: Metrics) -> list[Metric]:
-    return resolve(metric) if metric else []
+    specs = [part for item in listed(metric or None) for part in listed(item)]
+    is_auto = [isinstance(spec, str) and spec.casefold() == "auto" for spec in specs]
+    found = resolve(spec for spec, skipped in zip(specs, is_auto) if not skipped)
+    return [*found[: (at := is_auto.index(True))], AUTO, *found[at:]] if any(is_auto) else found
 
 
 def listed(value: Any, split: bool = True) -> list[Any]:

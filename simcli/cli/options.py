@@ -7,7 +7,8 @@ from typing import Any
 import click
 
 from simcli.choices import CHOICES
-from simcli.io.options import DUPLICATES, FORMATS
+from simcli.io.formats import FORMATS
+from simcli.io.options import DUPLICATES, TYPES
 from simcli.report import formats
 
 Decorator = Callable[[Any], Any]
@@ -70,14 +71,10 @@ def _completer(words: Callable[[], Iterable[str]]) -> Any:
 def _metric_names() -> Iterable[str]:
     from simcli.metrics import CATALOGUE
 
-    return CATALOGUE
+    return ["auto", *CATALOGUE]
 
 
 complete_metric = _completer(_metric_names)
-
-
-def _commas(context: click.Context, parameter: click.Parameter, texts: tuple[str, ...]) -> list[str]:
-    return [part.strip() for text in texts for part in text.split(",")]
 
 
 def _weights(context: click.Context, parameter: click.Parameter, texts: tuple[str, ...]) -> dict[str, float]:
@@ -168,10 +165,9 @@ reading = together(
     _reads("--transpose", is_flag=True, help="Swap rows and columns."),
     _reads("--id", metavar="COL", help="The column of ids: a name, a position from 1, last or none."),
     _reads("--label", metavar="COL", help="The column of classes, or none."),
-    _reads(
-        "--columns", multiple=True, callback=_commas, metavar="COL,...", help="Use only these as features."
-    ),
-    _reads("--ignore", multiple=True, callback=_commas, metavar="COL,...", help="Leave these columns out."),
+    _reads("--columns", multiple=True, metavar="COL,...", help="Use only these as features."),
+    _reads("--ignore", multiple=True, metavar="COL,...", help="Leave these columns out."),
+    _reads("--type", multiple=True, metavar="COL=TYPE", help=f"Read a column as: {', '.join(TYPES)}."),
     _reads("--wide", is_flag=True, help="Each line is a row."),
     _reads("--long", metavar="ROW,COL[,VALUE]", help="Each line is a cell, in these columns."),
     _reads(

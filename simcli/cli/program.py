@@ -9,10 +9,13 @@ from simcli import system
 from simcli.cli import messages
 from simcli.errors import SimcliError, suggest
 
-_COMMANDS = (
-    "pairwise", "neighbors", "classify", "compare", "recommend", "check",
-    "inspect", "metrics", "sample", "completion",
-)  # fmt: skip
+_QUESTIONS = {
+    "Which rows are alike?": ("neighbors", "pairwise", "explain"),
+    "What do the nearest rows predict?": ("classify", "recommend"),
+    "Which metric suits the data?": ("compare", "check", "metrics"),
+    "Getting started": ("inspect", "sample", "completion"),
+}
+_COMMANDS = [name for names in _QUESTIONS.values() for name in names]
 
 
 class _Commands(click.Group):
@@ -20,6 +23,13 @@ class _Commands(click.Group):
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for question, names in _QUESTIONS.items():
+            formatter.write(f"\n{question}\n")
+            commands = [(name.ljust(10), self.get_command(ctx, name)) for name in names]
+            with formatter.indentation():
+                formatter.write_dl([(name, each.get_short_help_str(80)) for name, each in commands if each])
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         name = {"neighbours": "neighbors"}.get(cmd_name, cmd_name)
@@ -38,7 +48,7 @@ def simcli() -> None:
     """How alike are the rows of a file, and which measure of likeness suits them?
 
     \b
-    simcli sample ratings | simcli pairwise
+    simcli sample films | simcli neighbors -k 2
     simcli sample wine | simcli compare
     """
 

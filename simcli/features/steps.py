@@ -136,6 +136,14 @@ def map_rows(function: Callable[[Array, Any], Array], rows: Rows) -> Rows:
     return replace(rows, values=replace(values, cells=cells))
 
 
+def transform(name: str | None, rows: Rows) -> Rows:
+    """What --transform asks for."""
+    if name == "log1p":
+        refuse(lambda cells: cells <= -1, "log1p needs values above -1", "Leave out --transform.", rows)
+        return map_numbers(np.log1p, rows)
+    return map_numbers(lambda cells: abs(np.sign(cells)), rows) if name == "binary" else rows
+
+
 def scale(affine: Affine, rows: Rows) -> Rows:
     return map_cells(affine, rows)
 

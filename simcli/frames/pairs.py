@@ -1,14 +1,17 @@
 """The calls on pairs of rows."""
 
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from simcli.analyses.explain import Explanation
 from simcli.api import files, pairs
 from simcli.errors import SimcliError
 from simcli.frames.calls import frame_of, python_call
+from simcli.report.views.explanation import ExplanationView
 from simcli.report.views.lists import NeighborsView
-from simcli.results import Matrices
+from simcli.results import Matrices, Neighbors
 from simcli.system import memory_size
 
 if TYPE_CHECKING:
@@ -35,6 +38,24 @@ def _matrix(result: Matrices) -> DataFrame:
     )
 
 
+def neighbors_frame(result: Neighbors) -> DataFrame:
+    import pandas as pd
+
+    frame = frame_of(NeighborsView(result).table())
+    for name, column in zip(frame.columns[::-1], reversed(result.shown)):
+        if column.is_number:
+            with suppress(ValueError):  # cells with units stay as they were written
+                frame[name] = pd.to_numeric(frame[name])
+    return frame
+
+
+def _explanation(result: Explanation) -> DataFrame:
+    frame = frame_of(ExplanationView(result).table())
+    frame.attrs = {"metric": result.measure.name, "score": result.score}
+    return frame
+
+
 load = python_call(files.load, lambda data: data, "Dataset")
 pairwise = python_call(pairs.pairwise, _matrix)
-neighbors = python_call(pairs.neighbors, lambda result: frame_of(NeighborsView(result).table()))
+neighbors = python_call(pairs.neighbors, neighbors_frame)
+explain = python_call(pairs.explain, _explanation)

@@ -4,9 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from simcli.io.formats import REGISTRY
-
-FORMATS = tuple(REGISTRY)
 DUPLICATES = ("first", "last", "mean", "sum")
 TYPES = ("number", "category", "ordered", "date", "tags", "text", "vector", "bits", "place")
 

@@ -4,7 +4,16 @@ from collections.abc import Callable, Iterable
 from inspect import signature
 
 from simcli.errors import SimcliError, suggest
-from simcli.metrics import covariance, custom, distances, distributions, precomputed, sets, similarities
+from simcli.metrics import (
+    covariance,
+    custom,
+    distances,
+    distributions,
+    mixed,
+    precomputed,
+    sets,
+    similarities,
+)
 from simcli.metrics.metric import Metric
 from simcli.scoring.sums.formula import Largest
 
@@ -13,6 +22,7 @@ __all__ = ["CATALOGUE", "FAMILIES", "Largest", "Metric", "family_of", "parameter
 Entry = Metric | Callable[..., Metric]  # a metric with parameters is a function of them
 
 FAMILIES: dict[str, tuple[Entry, ...]] = {
+    "Any table": mixed.ENTRIES,
     "Similarities": similarities.ENTRIES,
     "Similarities of sets": sets.ENTRIES,
     "Distances": distances.ENTRIES,

@@ -183,6 +183,18 @@ hassanat = distance(
 )
 
 
+def on_sphere(degrees: Array) -> Array:
+    """Latitudes and longitudes as points of length 1."""
+    north, east = np.radians(degrees).T
+    height = np.sin(north) + 0 * east  # a gap in either spoils the whole point
+    return np.column_stack([np.cos(north) * np.cos(east), np.cos(north) * np.sin(east), height])
+
+
+def arc(squared_chord: Any) -> Any:
+    """The great circle in km between two such points."""
+    return 2 * EARTH_RADIUS * np.arcsin(np.minimum(np.sqrt(squared_chord) / 2, 1))
+
+
 def _onto_sphere(reference: Reference) -> Callable[[Array], Array]:
     if len(reference.columns) != 2:
         raise SimcliError(
@@ -200,9 +212,7 @@ def _onto_sphere(reference: Reference) -> Callable[[Array], Array]:
                 f"haversine takes column {reference.columns[order[0]]!r} for the latitude, but it holds"
                 f" {degrees[beyond, 0][0]:g}. Give degrees, in the order --columns LAT,LON."
             )
-        north, east = np.radians(degrees).T
-        height = np.sin(north) + 0 * east  # a gap in either spoils the whole point
-        return np.column_stack([np.cos(north) * np.cos(east), np.cos(north) * np.sin(east), height])
+        return on_sphere(degrees)
 
     return embed
 
@@ -211,7 +221,7 @@ haversine = distance(
     name="haversine",
     embed=_onto_sphere,
     sums=(squared_difference, count),
-    finish=lambda chord, n: 2 * EARTH_RADIUS * np.arcsin(np.minimum(np.sqrt(chord) / 2, 1)) * (n / n),
+    finish=lambda chord, n: arc(chord) * (n / n),
     range=(0, pi * EARTH_RADIUS),
     accepts="coordinates",
     skips_gaps=True,

@@ -13,6 +13,8 @@ from simcli.scoring.properties import Properties
 from simcli.scoring.scorer import Scorer, Scores
 from simcli.scoring.workload import Workload
 
+_MOST_COLUMNS = 2**20
+
 
 class MatrixRows:
     """Rows of the matrix, each with the column that holds the scores against it."""
@@ -55,7 +57,8 @@ def _own_columns(data: Dataset) -> Array:
         raise SimcliError(
             f"{data.source}: a matrix holds only numbers, and {name!r} holds text. Use --ignore."
         )
-    place = {name: at for at, name in enumerate(data.columns)}
+    is_vast = len(data.columns) > _MOST_COLUMNS  # as hashed features are, and no matrix
+    place = {} if is_vast else {name: at for at, name in enumerate(data.columns)}
     if len(place) == len(data.columns) and all(name in place for name in data.ids):
         columns = np.array([place[name] for name in data.ids])
         if len(np.unique(columns)) == len(columns):
@@ -71,7 +74,8 @@ def _own_columns(data: Dataset) -> Array:
 
 def _for_matrix(metric: Metric, data: Dataset) -> Metric:
     """A diagonal of 0 means distances. A symmetric matrix has each pair listed once."""
-    scores = to_dense(data.values).take(_own_columns(data), axis=1)
+    columns = _own_columns(data)
+    scores = to_dense(data.values).take(columns, axis=1)
     symmetric = np.array_equal(scores, scores.T, equal_nan=True)
     if ":kind=" in metric.name:
         return replace(metric, symmetric=symmetric)

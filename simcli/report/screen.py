@@ -88,11 +88,11 @@ class Screen:
         self.table([], [(self.text(name, "bold"), value) for name, value in facts.items()], "<<")
 
     def table(self, header: Sequence[str], rows: Iterable[Row], align: str, keys: int = 1) -> None:
-        """`align` has < for each column of text, and > for numbers, which is also what the rest are."""
+        """`align` has < for each column of text, | for bars, and > for numbers, which the rest are too."""
         align = align.ljust(len(header), ">")
         titles = [self.text(name) for name in header or [""] * len(align)]
         cells = [[self.shortened(value, _LONGEST_CELL) for value in row or [""] * len(align)] for row in rows]
-        needs = [self._need(column, side == ">") for column, side in zip(zip(titles, *cells), align)]
+        needs = [self._need(column, side != "<") for column, side in zip(zip(titles, *cells), align)]
         for part, widths in enumerate(fitted(needs, keys, self.width)):
             if part:
                 self.say()
@@ -112,7 +112,7 @@ class Screen:
         )
         for at, width in widths.items():
             table.add_column(
-                titles[at], justify="left" if align[at] == "<" else "right", width=width, overflow="fold"
+                titles[at], justify="right" if align[at] == ">" else "left", width=width, overflow="fold"
             )
         for row in cells:
             table.add_row(*(row[at] for at in widths))

@@ -56,9 +56,13 @@ class Scorer[Rows: Encoded](ABC):
         """How far these pairs' scores may be off because their cells are large beside their differences."""
         return np.zeros(len(i))
 
-    def filled_cells(self) -> tuple[Array, int]:
-        """If `shared`: how many cells each query has, and how many a row without gaps has."""
-        raise NotImplementedError
+    def for_neighbors(self) -> tuple[Self, Array | int]:
+        """The scorer and each query's least overlap, for lists of neighbours without --min-overlap."""
+        return self, 0
+
+    def zero_means_disjoint(self) -> bool:
+        """Whether the rows are sets, which score 0 only if they have nothing in common."""
+        return False
 
     def requiring(self, overlap: int) -> Self:
         """The same scorer, but with no score for pairs that share fewer cells."""

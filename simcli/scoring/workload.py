@@ -1,11 +1,11 @@
 """The size of a job, which decides its storage and its loops. --jobs and --memory never do."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
 
-from simcli.data.dataset import Bits, Dataset, Sparse, Values
+from simcli.data.dataset import Array, Bits, Dataset, Sparse, Values
 from simcli.data.storage import has_gaps, is_binary, to_sparse
 
 SMALL_WORK = 20_000_000  # cell pairs that NumPy gets through while a kernel would be linked
@@ -13,6 +13,7 @@ _TINY_WORK = 150_000  # below this NumPy keeps up with a kernel, however often i
 _PAIR_WORK = 30  # ranking a pair in NumPy costs as much as this many cell pairs
 _SPARE_CELLS = 2**24  # sparse rows may be made dense up to this size just for speed
 DENSE_LIMIT = 2**28  # and up to this size when a metric has no sparse method
+WIDE_FROM = 2**16  # columns
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,7 @@ class Workload:
     other_rows: int = 0  # queries to encode that are not the reference rows themselves
     gaps: bool = False  # some of those have gaps
     binary: bool = True  # all of their cells are 0 or 1
+    columns: Array | None = field(default=None, compare=False)  # those that they use, if these are few
 
     @classmethod
     def of(
@@ -32,11 +34,18 @@ class Workload:
         if queries is None:
             return cls(asked or len(references.ids), runs)
         rows = len(queries.ids)
-        return cls(asked or rows, runs, rows, has_gaps(queries.values), is_binary(queries.values))
+        values = queries.values
+        few = np.unique(values.columns) if isinstance(values, Sparse) and is_mostly_unused(values) else None
+        return cls(asked or rows, runs, rows, has_gaps(values), is_binary(values), few)
 
     def is_large(self, references: int, cost: int) -> bool:
         """Whether threads and compiled loops pay, if a pair costs as much as `cost` pairs of cells."""
         return not is_small(self.asked, references, cost, self.runs)
+
+
+def is_mostly_unused(values: Sparse) -> bool:
+    """Whether an array with a cell for each column would dwarf the rows themselves."""
+    return not values.gaps and values.width > max(WIDE_FROM, 4 * len(values.cells))
 
 
 def is_small(queries: int, references: int, width: int, runs: int) -> bool:

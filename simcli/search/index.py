@@ -72,7 +72,7 @@ class NeighborIndex:
 def _screen_for(scorer: SumScorer, query: Query, rows: int) -> MakeScreen | None:
     hints, route, references = scorer.hints, scorer.route, scorer.shape[1]
     plain = isinstance(route, DenseRoute) and not (scorer.shared or scorer.extreme or scorer.encoding.shrink)
-    many = scorer.large and rows >= 64 and rows * references >= SCREEN_FROM
+    many = route.compiled and rows >= 64 and rows * references >= SCREEN_FROM
     if not (plain and many and (query.threshold is not None or query.k <= 1024)) or has_long_lists(query):
         return None
     few_columns = route.width <= _TREE_COLUMNS and references >= 16 << route.width

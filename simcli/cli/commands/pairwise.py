@@ -9,9 +9,10 @@ from simcli.cli.delivery import deliver
 
 
 @click.command(cls=options.Command)
-@options.metric("cosine,tanimoto")
+@options.metric("auto, with tanimoto where that is cosine")
 @options.layout("matrix", "pairs")
 @options.lookup
+@options.seed
 @options.common
 @options.plot
 def pairwise(layout: str, **given: Any) -> None:

@@ -6,7 +6,7 @@ import click
 
 from simcli.report import destination
 
-_FILES = {"ratings": "ratings.json", "wine": "wine.csv"}
+_FILES = {"films": "films.csv", "ratings": "ratings.json", "wine": "wine.csv"}
 
 
 @click.command()
@@ -15,6 +15,7 @@ def sample(name: str) -> None:
     """Print a bundled example.
 
     \b
+    films    made-up films, with numbers, units, categories, tags and text
     ratings  films' ratings by critics, from Toby Segaran's Programming Collective Intelligence
     wine     the UCI Wine data, by Forina and others (CC BY 4.0)
     """

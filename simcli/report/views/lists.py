@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from simcli.errors import SimcliError
-from simcli.report.table import Coded, Column, Table, constant
+from simcli.report.table import Coded, Column, Table, constant, distinct
 from simcli.report.text import rounding
 from simcli.report.views import View
 from simcli.results import Lists, Neighbors, Recommendations
@@ -21,6 +21,7 @@ class NeighborsView(View[Neighbors]):
 
     def table(self) -> Table:
         header = ["query", "rank", "neighbor", "metric", "score", *["overlap"] * self.result.gaps]
+        header = list(distinct(header + [column.name for column in self.result.shown]))
         return Table(header, self._batches(), 3 * self.result.asked)
 
     def _batches(self) -> Iterator[list[Column]]:
@@ -32,7 +33,8 @@ class NeighborsView(View[Neighbors]):
                     constant(measure.name, len(found.rank)),
                     [] if found.overlap is None else [found.overlap],
                 )
-                yield [query, found.rank + 1, neighbor, metric, found.score, *overlap]
+                shown = [Coded(found.neighbor, column.cells) for column in result.shown]
+                yield [query, found.rank + 1, neighbor, metric, found.score, *overlap, *shown]
 
     def arrays(self) -> dict[str, Any]:
         """The table's columns, with rows given by their places in `queries` and `references`."""
@@ -40,6 +42,8 @@ class NeighborsView(View[Neighbors]):
             raise SimcliError(
                 "A .npz file holds one metric's neighbours. Choose it with -m, or write a .csv file."
             )
+        if self.result.shown:
+            raise SimcliError("A .npz file has no place for --show. Write a .csv or a .parquet file.")
         table = self.table()
         batches = [[c.codes if isinstance(c, Coded) else c for c in batch] for batch in table.batches]
         columns = {
@@ -56,7 +60,10 @@ class NeighborsView(View[Neighbors]):
             closer = "higher" if measure.similarity else "lower"
             screen.heading(f"Neighbours by {measure.name}", f"{closer} is closer")
             header = ["query", "rank", "neighbor", "score", *["overlap"] * result.gaps]
-            _show_lists(screen, header, entries, result.queries, result.references)
+            entries = [(*entry, *(column.cells[entry[2]] for column in result.shown)) for entry in entries]
+            align = ">" * (1 + result.gaps) + "".join("<>"[column.is_number] for column in result.shown)
+            header += [column.name for column in result.shown]
+            _show_lists(screen, header, entries, *result.names(), align)
 
 
 class RecommendationsView(View[Recommendations]):
@@ -90,7 +97,12 @@ def _first_entries(lists: Iterable[Lists], count: int) -> list[Any]:
 
 
 def _show_lists(
-    screen: Screen, header: Sequence[str], entries: list[Any], queries: Sequence[str], others: Sequence[str]
+    screen: Screen,
+    header: Sequence[str],
+    entries: list[Any],
+    queries: Sequence[str],
+    others: Sequence[str],
+    align: str = "",
 ) -> None:
     if cut := len(entries) > screen.most_rows:
         _, rank, *_ = entries.pop()
@@ -110,10 +122,10 @@ def _show_lists(
         for name, (first, *rest) in lists:
             rows += [None] * bool(rows and len(entries) > len(lists))
             rows += [[name, *first], *(["", *row] for row in rest)]
-        screen.table(header, rows, "<><", keys=2)
+        screen.table(header, rows, "<><" + align, keys=2)
     else:
         for name, rows in lists:
             screen.heading(f"For {name}")
-            screen.table(header[1:], rows, "><")
+            screen.table(header[1:], rows, "><" + align)
     if cut:
         screen.cut_short(f"The first {len(entries):,} rows")

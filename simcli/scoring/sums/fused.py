@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from simcli.data.dataset import Array
-from simcli.jit import CompileError, Kernel
+from simcli.jit import Kernel
 from simcli.jit.lanes import prefetch
 
 PAIRED, QUERY, REFERENCE = range(3)  # where an argument of the finish comes from
@@ -21,14 +21,11 @@ class FusedFinish:
         self.own = [np.array([sums for kind, sums in sources if kind == side]) for side in (QUERY, REFERENCE)]
         self.bounds = tuple(map(float, bounds))
 
-    def __call__(self, total: Array, i: Array, j: Array) -> Array | None:
-        """For a block, whose `j` is a run of rows, or a list of pairs. None if it does not compile."""
+    def __call__(self, total: Array, i: Array, j: Array) -> Array:
+        """For a block, whose `j` is a run of rows, or a list of pairs."""
         score = np.empty(total.shape)
         kernel = _kernel(self.finish, self.kinds, total.ndim == 2)
-        try:
-            kernel(np.ascontiguousarray(total).ravel(), i.ravel(), j, *self.own, *self.bounds, score.ravel())
-        except CompileError:
-            return None
+        kernel(np.ascontiguousarray(total).ravel(), i.ravel(), j, *self.own, *self.bounds, score.ravel())
         return score
 
 

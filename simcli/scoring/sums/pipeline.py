@@ -16,6 +16,7 @@ from simcli.features.whitening import Reference
 from simcli.scoring import workload as sizes
 from simcli.scoring.fitted import FitOptions
 from simcli.scoring.properties import Properties, own_values
+from simcli.scoring.sums import unused
 from simcli.scoring.sums.encoded import Encoding
 from simcli.scoring.sums.formula import Hints, Sums
 from simcli.scoring.sums.terms import centre, count, rank
@@ -39,8 +40,12 @@ class Pipeline:
         # Whitening undoes any scaling, which would only hide the cells' own precision from it.
         scaled = metric.takes_scaling and not (formula.embed and metric.unit_free)
         self.scaling = SCALINGS.get(self.options.scale) if scaled else None
-        self.weights, self.borrowed = self._select_columns()
+        self.used = None if self.options.weights else unused.used_columns(data.values, workload)
+        self.merged = 0  # empty columns that are left out, for which the one that stays stands in
+        self.weights, self.borrowed = self._select_columns() if self.used is None else self._merge(self.used)
         self.offsets: Any = 0.0
+        self.features = self.rows.columns
+        self.feature_of: Array | None = None  # each column's place among them, once categories are spread
         self.packs_as_is = False
         self._refuse_meaningless()
 
@@ -49,7 +54,7 @@ class Pipeline:
         self.rows = self.steps[-1](self.rows)
 
     def finish(self, hints: Hints, large: bool) -> Encoding:
-        formula, columns = self.formula, len(self.rows.columns) - self.borrowed
+        formula, columns = self.formula, len(self.rows.columns) - self.borrowed + self.merged
         packable = self._choose_storage(hints, large)
         if self.gaps and not self.rows.is_sparse:
             self.add(steps.remember_filled)
@@ -95,6 +100,22 @@ class Pipeline:
             weights = (np.sign(weights) if self.formula.takes_largest else weights)[:width][kept]
         return weights, int(kept[width - data.borrowed :].sum())
 
+    def _merge(self, used: Array) -> tuple[Array | None, int]:
+        """As `_select_columns`, but of the columns that no row uses only one stays."""
+        own, stand_in = len(self.data.columns) - self.data.borrowed, unused.first_unused(used)
+        columns = np.insert(used, stand_in, stand_in)
+        self.add(unused.keep_columns, columns)
+        borrowed = int(np.count_nonzero(columns >= own))
+        self.merged = own - (len(columns) - borrowed)
+        if borrowed and count in self.formula.sums:
+            self.add(steps.select, columns < own)
+            borrowed = 0
+        if not (self.merged and unused.counts_zeros(self.formula)) or self.formula.embed:
+            return None, borrowed
+        weights = np.ones(len(self.rows.columns))
+        weights[stand_in] += self.merged
+        return weights, borrowed
+
     def _refuse_meaningless(self) -> None:
         metric, options = self.metric, self.options
         if self.formula.embed and self.rule == "shared" and not metric.skips_gaps:
@@ -134,12 +155,7 @@ class Pipeline:
     def _recode(self) -> None:
         """Transforms, sets and categories."""
         metric, options, data = self.metric, self.options, self.data
-        if options.transform == "log1p":
-            problem = "log1p needs values above -1"
-            self.add(steps.refuse, lambda cells: cells <= -1, problem, "Leave out --transform.")
-            self.add(steps.map_numbers, np.log1p)
-        elif options.transform == "binary":
-            self.add(steps.map_numbers, lambda cells: abs(np.sign(cells)))
+        self.add(steps.transform, options.transform)
         ratings = self.rule == "zero" and data.label is None and has_gaps(own_values(data))
         if metric.accepts == "sets" and (options.sets or ("filled" if ratings else "nonzero")) == "filled":
             if not self.gaps:
@@ -151,6 +167,7 @@ class Pipeline:
             source, level = steps.one_hot_columns(self.rows)
             self._require_room(len(source), "Use -m gower, or --ignore the columns with many categories.")
             self.add(steps.one_hot, source, level)
+            self.feature_of = source
             self.weights = None if self.weights is None else self.weights[source]
 
     def _fill_and_scale(self) -> Array | None:
@@ -199,7 +216,8 @@ class Pipeline:
         if step and not self.rows.has_background:
             if step is centre and not self.rows.is_sparse:
                 self.offsets = self.offsets + np.fmax.reduce(abs(self.rows.dense[:1000]), axis=0, initial=0)
-            self.add(steps.map_rows, step)
+            merged = self.merged
+            self.add(steps.map_rows, lambda cells, zeros: step(cells, zeros + merged))
 
     def _store_far_columns(self) -> bool:
         """Mostly stored sparse columns, such as timestamps, whose scaled 0 dwarfs their cells.

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from functools import reduce
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from simcli.data.dataset import Array, Bits, Sparse
-from simcli.data.storage import filled_counts, find_cell
+from simcli.data.storage import filled_counts, find_cell, is_binary
 from simcli.errors import SimcliError
+from simcli.jit.tracing import compiles
 from simcli.scoring.properties import Properties
 from simcli.scoring.scorer import Scorer, Scores
 from simcli.scoring.sums import rounding
@@ -51,9 +52,12 @@ class SumScorer(Scorer[EncodedRows]):
         self.rowwise_pending = self.shared or encoding.background is not None
         # A row step on shared cells, such as ranking, leaves no sum that could be taken in bulk.
         self.only_from_cells = self.shared and self.formula.rowwise is not None and not self.formula.cancels
+        numpy_only = not all(compiles(total.term) for total in self.sums)
+        if numpy_only and isinstance(references.values, Sparse):  # whose sums are only ever taken compiled
+            self.only_from_cells = True
         paired = [total for total in dict.fromkeys(self.sums) if self._is_paired(total)]
         self.route = _ROUTES.get(type(references.values), DenseRoute)(
-            encoding, queries, references, [] if self.only_from_cells else paired, large
+            encoding, queries, references, [] if self.only_from_cells else paired, large and not numpy_only
         )
         self.block_rows, self.whole_rows = self.route.block_rows, isinstance(self.route, SparseRoute)
         self.row_sums = {
@@ -85,10 +89,13 @@ class SumScorer(Scorer[EncodedRows]):
             )
         return self.finish(totals, i, j)
 
-    def filled_cells(self) -> tuple[Array, int]:
+    def for_neighbors(self) -> tuple[Self, Array | int]:
+        """A quarter of the query's cells and at least 3, since a few shared cells agree by chance."""
+        if not self.shared:
+            return self, 0
         rows = self.queries.filled
         counts = np.bitwise_count(rows.words).sum(axis=1) if rows else filled_counts(self.queries.values)
-        return counts, rows.width if rows else self.cost
+        return self, np.maximum(np.ceil(counts / 4), min(3, rows.width if rows else self.cost))
 
     @np.errstate(all="ignore")
     def rounding_error(self, i: Array, j: Array) -> Array:
@@ -96,6 +103,10 @@ class SumScorer(Scorer[EncodedRows]):
         for cells in self.pair_cells(i, j):
             error[cells.at] = rounding.score_error(cells, self.sums, self.apply_finish, self.encoding.offsets)
         return error
+
+    def zero_means_disjoint(self) -> bool:
+        plain = self.hints.disjoint_is_zero and self.encoding.background is None
+        return plain and all(rows.derived("binary", is_binary) for rows in (self.queries, self.references))
 
     def pair_cells(self, i: Array, j: Array, overlap: Array | None = None) -> Iterator[Cells]:
         """The cells that these pairs' sums run over."""
@@ -114,8 +125,8 @@ class SumScorer(Scorer[EncodedRows]):
         inexact, out_of_range = totals.inexact, None
         if self.only_from_cells:
             score, inexact = np.empty(shape), np.ones(shape, bool)
-        elif self.fused and (fused := self.fused(totals.sums[0], i, j)) is not None:
-            score = fused
+        elif self.fused:
+            score = self.fused(totals.sums[0], i, j)
         else:
             paired = {total: np.asarray(sums, float) for total, sums in zip(self.route.sums, totals.sums)}
             sums = [paired[s] if s in paired else self._unpaired(s, i, j, counted) for s in self.sums]
@@ -153,6 +164,7 @@ class SumScorer(Scorer[EncodedRows]):
 
     def _fused(self) -> FusedFinish | None:
         plain = self.large and not (self.rowwise_pending or self.extreme or self.formula.fragile)
+        plain = plain and compiles(self.formula.finish)
         if not (plain and self.row_sums and len(self.route.sums) == 1 and np.prod(self.shape) >= FUSED_FROM):
             return None
         sources = [

@@ -63,7 +63,8 @@ def merge(
             b += in_y == column
 
 
-def _first_from(members: Array, low: int, high: int, wanted: int) -> int:
+def first_from(members: Array, low: int, high: int, wanted: int) -> int:
+    """The place of the first member that is `wanted` or more, in an ascending run."""
     if low == high or members[low] >= wanted:
         return low
     if members[high - 1] < wanted:
@@ -139,9 +140,9 @@ def accumulator(terms: tuple[SparseTerm, ...]) -> Kernel:
                         prefetch(members, ahead)
                         prefetch(their_cells, ahead)
                 elif start:
-                    begin = _first_from(members, begin, end, start)
+                    begin = first_from(members, begin, end, start)
                 if stop < total:
-                    end = _first_from(members, begin, end, stop)
+                    end = first_from(members, begin, end, stop)
                 others, ys = members[begin:end], their_cells[begin:end]
                 if listed:
                     for e in range(len(others)):

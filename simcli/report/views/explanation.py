@@ -1,0 +1,135 @@
+"""Each column's part in one pair's score."""
+
+import re
+import shlex
+from typing import TYPE_CHECKING
+
+from simcli.analyses.explain import Explanation, Part
+from simcli.errors import Note, plural
+from simcli.features.text import fold, words_of
+from simcli.report.table import Table
+from simcli.report.text import percent, rounding
+from simcli.report.views import View
+
+if TYPE_CHECKING:
+    from rich.text import Text
+
+    from simcli.report.screen import Screen
+
+_MOST_PARTS = 25  # on a terminal
+_EIGHTHS = " ▏▎▍▌▋▊▉"
+
+
+class ExplanationView(View[Explanation]):
+    def table(self) -> Table:
+        parts = self.result.parts
+        columns: dict[str, list[object]] = {
+            name: [getattr(part, name) if getattr(part, name) != "" else None for part in parts]
+            for name in ("column", "a", "b", "share")
+        }
+        if any(part.common is not None for part in parts):
+            columns["common"] = [", ".join(_shared(part)) or None for part in parts]
+        return Table(list(columns), [list(columns.values())])
+
+    def remark(self, note: Note) -> None:
+        note(f"{self.result.a} and {self.result.b}: {self._score()}.")
+
+    def show(self, screen: Screen) -> None:
+        result = self.result
+        screen.heading(f"{result.a} and {result.b}", self._score())
+        parts = result.parts[: _MOST_PARTS if screen.is_terminal else screen.most_rows]
+        if parts:
+            self._show_parts(screen, parts)
+        if rest := result.parts[len(parts) :]:
+            share = percent(sum(part.share for part in rest))
+            screen.cut_short(f"{plural(len(rest), 'more column')} with {share} between them")
+        screen.say()
+        for part in parts:
+            if shared := _shared(part):
+                screen.say(f"Shared {part.column}: ", screen.good(", ".join(shared[:12])))
+        if result.unshared:
+            only_a, only_b = result.unshared
+            both = sum(bool(part.a and part.b) for part in result.parts)
+            in_common = f"{both:,} in common; " * result.measure.similarity
+            screen.say(f"{in_common}{only_a:,} only in {result.a}, and {only_b:,} only in {result.b}.")
+        if not any(part.share for part in result.parts):
+            screen.say("The score is 0, so no column has a share in it.")
+        elif not result.unshared:
+            screen.aside(self._legend())
+
+    def _show_parts(self, screen: Screen, parts: list[Part]) -> None:
+        result, width = self.result, max(6, min(20, screen.width // 7))
+        top = max(max(abs(part.share), part.most if part.most > 0 else 0) for part in parts) or 1
+        rows = [
+            [
+                part.column,
+                *(_marked(screen, cell, part) for cell in (part.a, part.b)),
+                percent(part.share),
+                _bar(screen, part, width / top),
+            ]
+            for part in parts
+        ]
+        titles = [screen.shortened(name, screen.width // 4).plain for name in (result.a, result.b)]
+        screen.table(["column", *titles, "share", ""], rows, "<<<>|")
+
+    def _score(self) -> str:
+        measure, score = self.result.measure, self.result.score
+        return (
+            f"{measure.name} {'similarity' if measure.similarity else 'distance'} {rounding([score])(score)}"
+        )
+
+    def _legend(self) -> str:
+        parts, similarity = self.result.parts, self.result.measure.similarity
+        legend = f"A share is the column's part of the {'similarity' if similarity else 'distance'}"
+        if any(part.most > 0 for part in parts):
+            legend += ", and the dots are what equal cells would add"
+        column = max(parts, key=lambda part: part.most - part.share if part.most > 0 else part.share).column
+        option = f"--weight {shlex.quote(column.split(', ')[0])}=2"
+        return f"{legend}. To make a column count for more, add an option such as {option}."
+
+
+def _bar(screen: Screen, part: Part, cells_per_share: float) -> Text:
+    eighths = round(8 * cells_per_share * abs(part.share))
+    bar = "█" * (eighths // 8) + _EIGHTHS[eighths % 8].strip()
+    if not screen.encoding.lower().startswith("utf"):
+        bar = "#" * len(bar)
+    drawn = screen.text(bar, "red" if part.share < 0 else "cyan")
+    drawn.append(screen.quiet("·" * (round(cells_per_share * part.most) - len(bar) if part.most > 0 else 0)))
+    return drawn
+
+
+def _shared(part: Part) -> list[str]:
+    """The common tags or words as `a` spells them, the weightiest first. For trigrams, whole words."""
+    if not part.common:
+        return []
+    if all(len(term) == 3 for term in part.common) and any(" " in term for term in part.common):
+        return [word for word in dict.fromkeys(words_of(part.a)) if word in words_of(part.b)]
+    spelt = {word[0].casefold(): word[0] for word in _occurrences(part.a, part)}
+    return [spelt.get(term, term) for term in part.common]
+
+
+def _occurrences(cell: str, part: Part) -> list[re.Match[str]]:
+    """Of the common terms in a cell: as they stand, or as words with other accents."""
+    terms = sorted(part.common or (), key=len, reverse=True)
+    if not terms:
+        return []
+    whole = re.finditer(
+        rf"(?<![a-z0-9])(?:{'|'.join(map(re.escape, terms))})(?![a-z0-9])", cell, re.IGNORECASE
+    )
+    shared = (
+        set(words_of(part.a)) & set(words_of(part.b))
+        if any(" " in t and len(t) == 3 for t in terms)
+        else terms
+    )
+    return [*whole, *(word for word in re.finditer(r"\w+", cell) if fold(word[0]) in shared)]
+
+
+def _marked(screen: Screen, cell: str, part: Part) -> Text:
+    if not cell:
+        return screen.quiet("–")
+    text = screen.text(cell)
+    if part.a == part.b and part.share:
+        text.stylize("bold green")
+    for found in _occurrences(text.plain, part):
+        text.stylize("bold green", *found.span())
+    return text

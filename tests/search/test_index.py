@@ -1,0 +1,68 @@
+"""`simcli.Index` gives what `neighbors` gives, and fits once."""
+
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import simcli
+from simcli.metrics import Metric
+from tests.support import DATA, forced
+
+WINE, FILMS = pd.read_csv(DATA / "wine.csv"), pd.read_csv(DATA / "films.csv")
+RATINGS = {f"u{u}": {f"i{(u * i) % 17}": 1 + (u + i) % 5 for i in range(1, 7)} for u in range(1, 30)}
+GAPPY = WINE[:5].assign(Ash=[np.nan, 2, 2, np.nan, 3])
+BITS = np.random.default_rng(0).integers(0, 2, (40, 70))
+
+
+@pytest.mark.parametrize(
+    ("source", "batches", "metric", "options"),
+    [
+        (WINE[20:], [WINE[:1], WINE[:20], GAPPY], "auto", {}),
+        (WINE[20:], [WINE[:20], GAPPY], "euclidean,cosine", {"standardize": True, "weight": {"Ash": 3}}),
+        (WINE[20:], [WINE[:20], GAPPY], "discriminant:local=5", {"label": "Wine"}),
+        (FILMS[3:], [FILMS[:3], FILMS[8:9]], "auto", {}),
+        (
+            RATINGS,
+            [{"new": {"i1": 4, "i2": 5, "j": 1}}, {"a": {"i3": 1, "k": 2, "l": 2}, "b": {"i3": 5}}],
+            "cosine",
+            {},
+        ),
+        (BITS, [BITS[:2], BITS[:2] * 0.5], "tanimoto", {}),
+    ],
+)
+def test_a_query_gives_what_neighbors_gives_even_after_pickling(source, batches, metric, options):
+    index = simcli.Index(source, metric, **options)
+    for rows in batches:
+        expected = simcli.neighbors(rows, metric, against=source, k=3, **options)
+        assert len(expected)
+        for each in (index, pickle.loads(pickle.dumps(index))):
+            pd.testing.assert_frame_equal(each.query(rows, k=3), expected, rtol=1e-12)
+
+
+@pytest.mark.parametrize("route", ["numpy", "sparse"])
+def test_a_stream_of_queries_is_not_fitted_again(route, monkeypatch):
+    fits, fit = [], Metric.fit
+    monkeypatch.setattr(Metric, "fit", lambda *arguments: fits.append(1) or fit(*arguments))
+    with forced(route):
+        index = simcli.Index(WINE, "mahalanobis")
+        assert [index.query(WINE.iloc[row], k=1).score[0] for row in range(9)] == [0] * 9
+        assert len(fits) == 1
+        index = simcli.Index(RATINGS)
+        for unseen in range(12):
+            assert len(index.query({"new": {"i1": 4} | {f"j{n}": 1 for n in range(unseen)}}, k=2)) == 2
+        assert len(fits) == 3  # once more, for items that the reference lacks
+
+
+def test_a_query_leaves_the_index_as_it_was():
+    index = simcli.Index(FILMS)
+    before = index.query(FILMS[:1])
+    index.query(FILMS[:1].assign(year=3000, rating="new", genres="Western"))
+    pd.testing.assert_frame_equal(index.query(FILMS[:1]), before)
+
+
+def test_a_fitted_custom_metric_pickles():
+    cubed = simcli.Metric(kind="distance", sums=[lambda x, y: abs(x - y) ** 3])
+    index = pickle.loads(pickle.dumps(simcli.Index([[0, 0], [5, 5]], cubed)))
+    assert index.query([[1, 2]]).score.tolist() == [9, 91]
