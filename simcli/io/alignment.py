@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from simcli.data.dataset import Bits, Dataset, Labels, Numbered, NumberTexts, Picked, Sparse
-from simcli.data.storage import has_gaps, to_sparse
+from simcli.data.storage import has_gaps, is_binary, to_bits, to_sparse
 from simcli.errors import Note, SimcliError, plural, suggest
 from simcli.io.labels import class_key, recode
 from simcli.io.storage import checked_dense, move_columns, take_columns
@@ -94,6 +94,9 @@ class Aligner:
         query = replace(query, kind=reference.kind)
         if isinstance(reference.values, Sparse) or isinstance(query.values, Sparse):
             return self._unite(query)
+        is_dense = isinstance(query.values, np.ndarray) and not has_gaps(query.values)
+        if isinstance(reference.values, Bits) and is_dense and is_binary(query.values):
+            query = replace(query, values=to_bits(np.asarray(query.values), lambda cells: cells != 0))
         if isinstance(reference.values, Bits) != isinstance(query.values, Bits):
             reference, query = self._dense, replace(query, values=checked_dense(query.values, query.source))
         if isinstance(reference.columns, Numbered) or isinstance(query.columns, Numbered):

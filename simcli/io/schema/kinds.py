@@ -118,5 +118,5 @@ def _are_counts(rows: Array, row_title: str | None) -> bool:
     zeros, is_whole = rows == 0, not (rows % 1).any()
     if zeros.mean() >= (0.3 if is_whole else 0.5) and zeros.any(axis=0).mean() >= 0.9:
         return True
-    has_long_tails = np.mean(rows.mean(axis=0) > 2 * np.median(rows, axis=0)) >= 0.9
+    has_long_tails = np.mean((rows < rows.mean(axis=0) / 2).mean(axis=0) > 0.5) >= 0.9
     return bool(is_whole and has_long_tails and spreads_alike(rows, 5))

@@ -88,13 +88,14 @@ def _kind(values: Sparse, value: Column | None) -> Kind:
     if vocabulary.names_count(value.name):
         return "counts"
     cells = values.cells[:: len(values.cells) // _SAMPLE + 1]
-    if vocabulary.names_rating(value.name) or is_rating_scale(cells):
+    if not len(cells) or vocabulary.names_rating(value.name) or is_rating_scale(cells):
         return "ratings"
     # Nearly every row has every column, and the columns differ in unit: a wide table, written long.
     is_full = len(values.cells) >= 0.9 * values.shape[0] * values.width
     if is_full and not spreads_alike(checked_dense(values[:_SAMPLE], ""), 10):
         return "table"
-    is_amount = value.name.casefold() == "weight" or cells.max() > 10 * max(1, np.median(cells))
+    middle = np.sort(cells)[len(cells) // 2]
+    is_amount = value.name.casefold() == "weight" or cells.max() > 10 * max(1, middle)
     return "counts" if is_amount and cells.min() >= 0 else "ratings"
 
 

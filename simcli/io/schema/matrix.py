@@ -106,7 +106,7 @@ def _has_even_diagonal(cells: Array) -> bool:
 
 def _is_plain_matrix(cells: Array) -> bool:
     """By its numbers alone."""
-    is_big_enough = len(cells) > 2 and len(np.unique(cells)) > 2
+    is_big_enough = len(cells) > 2 and len(set(cells.ravel().tolist())) > 2
     return is_big_enough and _has_even_diagonal(cells) and _is_symmetric(cells) and _holds_scores(cells)
 
 

@@ -44,7 +44,7 @@ class Date(ColumnType):
         self.day_first = day_first
 
     def read(self, table: Table, column: Column) -> Array:
-        levels = column.filled.levels
+        levels = _with_year_last(column)
         day_first = _day_first(levels) if self.day_first is None else self.day_first
         if day_first is None and (cell := next(filter(_reads_both_ways, levels), None)):
             raise SimcliError(
@@ -90,23 +90,28 @@ def find_date(column: Column) -> ColumnType | None:
         return None
     if 2 * sum(map(str.isdecimal, cells)) >= len(cells):  # bare years are numbers
         return None
-    return Date(_day_first(column.filled.levels))
+    return Date(_day_first(_with_year_last(column)))
 
 
 def find_numeric_date(column: Column) -> ColumnType | None:
     """For a column of numbers whose header speaks of time: 20210203, or a Unix time."""
-    if not vocabulary.mentions_time(column.name) or np.isnan(column.numbers).all():
+    if not vocabulary.mentions_time(column.name):
         return None
-    least, most = np.nanmin(column.numbers), np.nanmax(column.numbers)
+    filled = column.numbers[~np.isnan(column.numbers)]
+    least, most = filled.min(initial=np.inf), filled.max(initial=-np.inf)
     if 1e7 < least <= most < 3e7:
-        valid = all(_days(text_of(day), True) is not None for day in np.unique(column.numbers) if day == day)
+        valid = all(_days(text_of(day), True) is not None for day in set(filled.tolist()))
         return Date() if valid else None
     return UnixTime() if is_unix_time(least, most) else None
 
 
 def is_unix_time(least: float, most: float) -> bool:
     """From about 1980 to 2100, in seconds or milliseconds."""
-    return any(3e8 * unit <= least and most <= 4.1e9 * unit for unit in (1, 1000))
+    return any(3e8 * unit <= least <= most <= 4.1e9 * unit for unit in (1, 1000))
+
+
+def _with_year_last(column: Column) -> list[str]:
+    return [cell for cell in column.filled.levels if not cell[:3].isdecimal()]
 
 
 def _day_first(cells: Sequence[str]) -> bool | None:
