@@ -10,7 +10,9 @@ from simcli.analyses.pairing import Pairing
 from simcli.data.dataset import Dataset, number_text
 from simcli.data.storage import to_dense
 from simcli.errors import UNDEFINED, SimcliError
+from simcli.features.text import words_of
 from simcli.results import Measure
+from simcli.scoring.contributions import Contributions
 
 
 class Part(NamedTuple):
@@ -19,7 +21,7 @@ class Part(NamedTuple):
     b: str
     share: float
     most: float  # the share that it would have if the two cells were equal; NaN where that means nothing
-    common: Sequence[str] | None  # shared tags, words or trigrams, for a column that has them
+    common: Sequence[str] | None  # shared tags or words, weightiest first, for a column that has them
 
 
 @dataclass(frozen=True)
@@ -61,11 +63,17 @@ def explain(pairing: Pairing, a: int, b: int) -> Explanation:
         measure=pairing.measures[0],
         score=score,
         parts=[
-            Part(name, x, y, float(shares[at]), float(most[at]), found.common.get(name))
+            Part(name, x, y, float(shares[at]), float(most[at]), _common(found, name, x, y))
             for at, name, x, y in zip(listed, columns, *cells)
         ],
         unshared=unshared,
     )
+
+
+def _common(found: Contributions, column: str, a: str, b: str) -> Sequence[str] | None:
+    if column in found.by_letters:
+        return [word for word in dict.fromkeys(words_of(a)) if word in words_of(b)]
+    return found.common.get(column)
 
 
 def _has(row: Dataset, zero_counts: bool) -> set[str]:

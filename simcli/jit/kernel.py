@@ -54,6 +54,10 @@ class Kernel:
             )
         return int(result[0])
 
+    def runner(self, compiled: bool) -> Callable[..., Any]:
+        """The kernel, or else its loop in plain Python, which ends a tiny job sooner than linking would."""
+        return self if compiled else self.loop
+
     def _entry(self, signature: Signature) -> Callable[..., int]:
         if signature not in self.entries:
             with _LOADING:

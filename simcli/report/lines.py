@@ -93,7 +93,7 @@ def _rows(table: Table, dialect: Dialect) -> Iterator[bytes]:
     splicer, seen = None, 0
     for batch in table.batches:
         seen += len(batch[0].codes if isinstance(batch[0], Coded) else batch[0])
-        flat = all(isinstance(column, Coded) or getattr(column, "ndim", 0) == 1 for column in batch)
+        flat = all(getattr(column, "ndim", 1) == 1 for column in batch)
         if flat and max(seen, table.size) >= _COMPILED_FROM:
             from simcli.report.splice import Splicer
 

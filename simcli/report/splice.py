@@ -75,9 +75,11 @@ class Splicer:
                 part = column[at : at + step]
                 if vocabulary:
                     np.add(part, np.int64(vocabulary[0]), out=out)
+                elif isinstance(part, list):
+                    np.add(in_order, fresh.add([self.token(cell) for cell in part]), out=out)
                 else:
                     np.add(in_order, fresh.add_list(self.numbers(part)), out=out)
-            lines = np.empty(count * width + _STRIDE, np.uint8)
+            lines = np.empty(count * width + fresh.size + _STRIDE, np.uint8)
             size = _splice(
                 *self.known.arrays(), *fresh.arrays(), *self.joints.arrays(), is_name, tokens, lines
             )

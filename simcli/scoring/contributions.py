@@ -1,6 +1,6 @@
 """A score, split by column."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from simcli.data.dataset import Array
@@ -14,3 +14,4 @@ class Contributions(NamedTuple):
     apart: Array  # of what keeps the two rows apart; for a distance, the same as `parts`
     # For a single pair: the tags or words that a column's two cells have in common, the weightiest first.
     common: Mapping[str, Sequence[str]] = {}
+    by_letters: Collection[str] = ()  # the columns where those are trigrams, which mean little to a reader

@@ -21,8 +21,10 @@ class Heaps:
     since any value ever written there is a true bound.
     """
 
-    def __init__(self, limits: Array, k: int, decimals: bool, by_overlap: bool) -> None:
-        self.limits = limits
+    def __init__(
+        self, limits: Array, k: int, decimals: bool, by_overlap: bool, compiled: bool = True
+    ) -> None:
+        self.limits, self.compiled = limits, compiled
         self.entries = np.empty((len(limits), k, 3))
         self.entries[:] = np.inf, 0.0, EMPTY
         self.rules = decimals, by_overlap
@@ -43,7 +45,8 @@ class Heaps:
 
     def offer(self, heap: Array, neighbor: Array, cost: Array, overlap: Array | None) -> None:
         overlap = NO_OVERLAP.ravel() if overlap is None else overlap
-        _offer_pairs(self.entries, self.limits, *self.rules, heap, neighbor, cost, overlap)
+        offer = _offer_pairs.runner(self.compiled)
+        offer(self.entries, self.limits, *self.rules, heap, neighbor, cost, overlap)
 
     def absorb(self, entries: Array) -> None:
         """Take in another set's entries for the same queries."""
@@ -53,7 +56,7 @@ class Heaps:
 
     def sorted(self) -> Array:
         """The entries, best first. They are heaps no longer."""
-        _sort(self.entries, *self.rules)
+        _sort.runner(self.compiled)(self.entries, *self.rules)
         return self.entries
 
 

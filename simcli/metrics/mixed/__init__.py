@@ -9,6 +9,7 @@ import numpy as np
 from simcli.data.dataset import Array, Compound, Dataset, Sparse
 from simcli.errors import SimcliError
 from simcli.features import steps
+from simcli.features.text import trigrams
 from simcli.metrics.metric import Metric
 from simcli.metrics.mixed import scalars
 from simcli.metrics.mixed.comparisons import Comparison, Fingerprints, Places, Terms, Vectors
@@ -82,7 +83,12 @@ class FittedMixed(FittedMetric[MixedRows]):
         parts = np.where(x.filled & y.filled, np.minimum(columns.similarities(x, y), columns.weights), np.nan)
         names = columns.names[len(self.scalars) :] if len(i) == 1 else []
         common = {name: kind.common(a, b) for name, (kind, _, a, b) in zip(names, columns.compared(x, y))}
-        return Contributions(columns.names, parts, columns.weights - parts, common)
+        letters = [
+            name
+            for name, kind in zip(names, columns.comparisons)
+            if isinstance(kind, Terms) and kind.split is trigrams
+        ]
+        return Contributions(columns.names, parts, columns.weights - parts, common, letters)
 
     def _dense(self, data: Dataset) -> Dataset:
         """Transformed and filled, as the options ask."""

@@ -2,11 +2,12 @@
 
 import re
 import shlex
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from simcli.analyses.explain import Explanation, Part
 from simcli.errors import Note, plural
-from simcli.features.text import fold, words_of
+from simcli.features.text import fold
 from simcli.report.table import Table
 from simcli.report.text import percent, rounding
 from simcli.report.views import View
@@ -99,29 +100,18 @@ def _bar(screen: Screen, part: Part, cells_per_share: float) -> Text:
 
 
 def _shared(part: Part) -> list[str]:
-    """The common tags or words as `a` spells them, the weightiest first. For trigrams, whole words."""
-    if not part.common:
-        return []
-    if all(len(term) == 3 for term in part.common) and any(" " in term for term in part.common):
-        return [word for word in dict.fromkeys(words_of(part.a)) if word in words_of(part.b)]
-    spelt = {word[0].casefold(): word[0] for word in _occurrences(part.a, part)}
-    return [spelt.get(term, term) for term in part.common]
+    """The common tags or words as `a` spells them."""
+    spelt = {fold(found[0]): found[0] for found in _occurrences(part.a, part.common or ())}
+    return [spelt.get(fold(term), term) for term in part.common or ()]
 
 
-def _occurrences(cell: str, part: Part) -> list[re.Match[str]]:
-    """Of the common terms in a cell: as they stand, or as words with other accents."""
-    terms = sorted(part.common or (), key=len, reverse=True)
+def _occurrences(cell: str, terms: Sequence[str]) -> list[re.Match[str]]:
+    """As they stand, or as words with other accents."""
     if not terms:
         return []
-    whole = re.finditer(
-        rf"(?<![a-z0-9])(?:{'|'.join(map(re.escape, terms))})(?![a-z0-9])", cell, re.IGNORECASE
-    )
-    shared = (
-        set(words_of(part.a)) & set(words_of(part.b))
-        if any(" " in t and len(t) == 3 for t in terms)
-        else terms
-    )
-    return [*whole, *(word for word in re.finditer(r"\w+", cell) if fold(word[0]) in shared)]
+    any_term = "|".join(map(re.escape, sorted(terms, key=len, reverse=True)))
+    whole = re.finditer(rf"(?<![a-z0-9])(?:{any_term})(?![a-z0-9])", cell, re.IGNORECASE)
+    return [*whole, *(word for word in re.finditer(r"\w+", cell) if fold(word[0]) in terms)]
 
 
 def _marked(screen: Screen, cell: str, part: Part) -> Text:
@@ -130,6 +120,6 @@ def _marked(screen: Screen, cell: str, part: Part) -> Text:
     text = screen.text(cell)
     if part.a == part.b and part.share:
         text.stylize("bold green")
-    for found in _occurrences(text.plain, part):
+    for found in _occurrences(text.plain, part.common or ()):
         text.stylize("bold green", *found.span())
     return text
