@@ -1,8 +1,8 @@
 """What the analyses find, as plain records. Large results are streams, computed as they are read."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -139,81 +139,3 @@ class ScaleCheck:
     @property
     def holds(self) -> bool:
         return all(result.invariant for result in self.results)
-
-
-class Rates(NamedTuple):
-    precision: float
-    recall: float
-    f1: float
-    support: int
-
-
-@dataclass(frozen=True)
-class Grades:
-    correct: int
-    total: int
-    low: float  # a 95% interval for the accuracy
-    high: float
-    classes: dict[str, Rates]
-    macro: Rates
-    weighted: Rates
-    confusion: Array  # rows are actual and columns predicted, in the order of `classes`
-
-    @property
-    def accuracy(self) -> float:
-        return self.correct / self.total
-
-
-@dataclass(frozen=True)
-class Predictions:
-    """One setting's answer for each test row. -1 stands for no class and no neighbour."""
-
-    metric: str
-    scale: str
-    k: int
-    predicted: Array
-    nearest: Array
-    score: Array
-    grades: Grades | None  # None for rows without labels
-    p_against_best: float = np.nan  # exact McNemar, corrected for the number of settings
-
-
-@dataclass(frozen=True)
-class Classification:
-    label: str
-    features: Sequence[str]
-    classes: Sequence[str]
-    split: str  # in words
-    ids: Sequence[str]  # of the test rows
-    references: Sequence[str]
-    actual: Array
-    baseline: float  # always guessing the training rows' commonest class
-    results: list[Predictions]
-
-
-@dataclass(frozen=True)
-class Standing:
-    """One setting's place on a leaderboard."""
-
-    metric: str
-    scale: str
-    k: int
-    score: float
-    low: float  # a 95% interval
-    high: float
-    tied_with_best: bool
-    more: Mapping[str, Any]  # further columns, with the same keys throughout a leaderboard
-
-
-@dataclass(frozen=True)
-class Comparison:
-    measure: str
-    higher_is_better: bool
-    method: str  # how the scores were measured, in words
-    baseline_name: str
-    baseline: float
-    estimate: float  # what the winner should score on new data, corrected for having been chosen
-    options: list[str]  # the subcommand that uses the winner, then its options, without the file
-    results: list[Standing]  # best first
-    beats_baseline: bool | None = None  # by a paired test; None leaves it to the winner's interval
-    command: str = ""  # the whole command line

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from simcli.analyses import splits
-from simcli.analyses.trials import Trial
 from simcli.data.dataset import Dataset, Sparse
 from simcli.data.storage import find_cell, has_gaps, is_binary
 from simcli.errors import Note
+from simcli.evaluate import splits
+from simcli.evaluate.folds import Candidate
 from simcli.features.preprocessing import Preprocessing
 from simcli.metrics import CATALOGUE, Metric, resolve
 from simcli.scoring.sums.formula import Sums
@@ -22,10 +22,12 @@ _LEAST_SAMPLE = 2000
 _MOST_WHITENED = 1000  # columns
 
 
-def trials(
+def suited(
     data: Dataset, wanted: list[Metric], scales: list[str], preprocessing: Preprocessing, note: Note
-) -> list[Trial]:
+) -> list[Candidate]:
     facts = _Facts(data, preprocessing, scales)
+    if data.kind == "matrix" and not wanted:
+        wanted = resolve("precomputed")
     skipped: dict[str, list[str]] = {}
     metrics = []
     for metric in wanted or _catalogue():
@@ -33,7 +35,7 @@ def trials(
         if reason := unscalable if wanted else facts.against(metric) or unscalable:
             skipped.setdefault(reason, []).append(metric.name)
         else:
-            metrics.append(metric)
+            metrics.append(metric.for_data(metric, data) if metric.for_data else metric)
     if skipped:
         note(
             "Skipped "
@@ -41,7 +43,7 @@ def trials(
             + "."
         )
     return [
-        Trial(metric, replace(preprocessing, scale=scale))
+        Candidate(metric, replace(preprocessing, scale=scale))
         for metric in metrics
         for scale in facts.scalings(metric)
     ]
@@ -56,8 +58,11 @@ def _catalogue() -> Iterator[Metric]:
 def folds(data: Dataset, repeats: int | None, seed: int) -> splits.Split:
     """Small files repeat their folds, to average out the luck of the draw. Large ones score a sample."""
     rows, work = len(data.ids), _work(data)
-    count = max(2, min(splits.unit_count(data), 10 if 2000 < rows <= 20_000 else 5))
-    split = splits.folds(data, count, repeats or (3 if rows <= 1000 else 2 if rows <= 2000 else 1), seed)
+    population = splits.Population.of_rows(data)
+    count = max(2, min(population.unit_count, 10 if 2000 < rows <= 20_000 else 5))
+    split = splits.folds(
+        population, count, repeats or (3 if rows <= 1000 else 2 if rows <= 2000 else 1), seed
+    )
     size = max(_LEAST_SAMPLE, int(rows * _WORK / work))
     if size >= rows:
         return split

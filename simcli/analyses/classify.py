@@ -1,21 +1,72 @@
 """How well do the nearest neighbours predict the label?"""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
-from simcli.analyses import statistics
-from simcli.analyses.splits import Split
-from simcli.analyses.trials import Trial, majority, nearest, note_copies, require_training_rows, vote
 from simcli.data.dataset import Array, Dataset, Picked
 from simcli.errors import UNDEFINED, Note, plural
+from simcli.evaluate import statistics
+from simcli.evaluate.folds import Candidate, nearest, note_copies, require_training_rows
+from simcli.evaluate.splits import Split
+from simcli.evaluate.voting import majority, vote
 from simcli.parallel.workers import Workers
-from simcli.results import Classification, Grades, Predictions, Rates
+
+
+class Rates(NamedTuple):
+    precision: float
+    recall: float
+    f1: float
+    support: int
+
+
+@dataclass(frozen=True)
+class Grades:
+    correct: int
+    total: int
+    low: float  # a 95% interval for the accuracy
+    high: float
+    classes: dict[str, Rates]
+    macro: Rates
+    weighted: Rates
+    confusion: Array  # rows are actual and columns predicted, in the order of `classes`
+
+    @property
+    def accuracy(self) -> float:
+        return self.correct / self.total
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """One setting's answer for each test row. -1 stands for no class and no neighbour."""
+
+    metric: str
+    scale: str
+    k: int
+    predicted: Array
+    nearest: Array
+    score: Array
+    grades: Grades | None  # None for rows without labels
+    p_against_best: float = np.nan  # exact McNemar, corrected for the number of settings
+
+
+@dataclass(frozen=True)
+class Classification:
+    label: str
+    features: Sequence[str]
+    classes: Sequence[str]
+    split: str  # in words
+    ids: Sequence[str]  # of the test rows
+    references: Sequence[str]
+    actual: Array
+    baseline: float  # always guessing the training rows' commonest class
+    results: list[Predictions]
 
 
 def classify(
-    trials: Sequence[Trial], data: Dataset, split: Split, ks: Sequence[int], rule: str, graded: bool,
+    candidates: Sequence[Candidate], data: Dataset, split: Split, ks: Sequence[int], rule: str, graded: bool,
     workers: Workers, note: Note,
 ) -> Classification:  # fmt: skip
     label, tested = data.label, split.others or data
@@ -24,19 +75,19 @@ def classify(
     rows = np.hstack(split.tests)
     in_file_order = rows.argsort()
     actual = tested.label.codes[rows[in_file_order]] if tested.label else np.full(len(rows), -1)
-    unit = split.units(data, rows[in_file_order])
+    unit = np.unique(split.units[rows[in_file_order]], return_inverse=True)[1]
     if graded:
         note_copies(data, split, note)
 
     results = []
-    for trial, found in zip(trials, nearest(trials, data, split, max(ks), workers, note)):
+    for candidate, found in zip(candidates, nearest(candidates, data, split, max(ks), workers, note)):
         neighbor, score = (array[in_file_order] for array in found)
         if lonely := int((neighbor[:, 0] < 0).sum()):
-            note(f"{trial.metric.name}: no prediction for {plural(lonely, 'row')}: {UNDEFINED}.")
+            note(f"{candidate.metric.name}: no prediction for {plural(lonely, 'row')}: {UNDEFINED}.")
         classes = np.where(neighbor >= 0, label.codes[neighbor], -1)
-        for k, predicted in zip(ks, vote(classes, score, trial.metric, rule, ks)):
+        for k, predicted in zip(ks, vote(classes, score, candidate.metric, rule, ks)):
             grades = _grades(actual, predicted, unit, label.classes) if graded else None
-            setting = trial.metric.name, trial.preprocessing.scale, k
+            setting = candidate.metric.name, candidate.preprocessing.scale, k
             results.append(Predictions(*setting, predicted, neighbor[:, 0], score[:, 0], grades))
     return Classification(
         label=label.name,
@@ -62,7 +113,7 @@ def _grades(actual: Array, predicted: Array, unit: Array, names: Sequence[str]) 
     return Grades(
         correct,
         total,
-        *statistics.wilson(correct / total, statistics.independent_trials(predicted == actual, unit)),
+        *statistics.wilson(correct / total, statistics.effective_rows(predicted == actual, unit)),
         classes={
             names[at]: Rates._make([*row, int(support[at])])
             for at, row in zip(seen.tolist(), rates.T.tolist())

@@ -5,12 +5,16 @@ from typing import Unpack
 import numpy as np
 
 from simcli import io
+from simcli.analyses import ratings
 from simcli.api import naming
 from simcli.api.pairing import Queries
 from simcli.api.request import Metrics, Options, Request, Source, at_least, choice, listed, named
+from simcli.api.splits import SplitOptions
 from simcli.data.dataset import Dataset
 from simcli.data.storage import has_gaps, is_binary
 from simcli.errors import SimcliError
+from simcli.evaluate.leaderboard import Comparison
+from simcli.metrics import Metric
 from simcli.results import Recommendations
 
 
@@ -29,8 +33,6 @@ def recommend(
     **options: Unpack[Options],
 ) -> Recommendations:
     """The `n` items that each rater should like best, of those not yet rated."""
-    from simcli.analyses.ratings import recommend
-
     request, metrics = Request(options), named(metric)
     if len(metrics) > 1:
         raise SimcliError("recommend takes one metric. To choose among several, use: simcli compare")
@@ -42,7 +44,7 @@ def recommend(
     raters = naming.places(
         data, list(map(str, listed(for_, split=False))), None if of_items else lookup, "--for"
     )
-    lists = recommend(
+    lists = ratings.recommend(
         data, raters=raters, n=at_least(1, "-n", n), metric=next(iter(metrics), None),
         preprocessing=request.one_scale(),
         based=choice("based", based), predictor=choice("predictor", predictor),
@@ -55,6 +57,20 @@ def recommend(
         asked=len(data.ids if raters is None else raters),
         lists=lists,
     )
+
+
+def compare_ratings(
+    request: Request, data: Dataset, test: Dataset | None, metrics: list[Metric], ks: list[int],
+    measure: str | None, splitting: SplitOptions, based: list[str], predictors: list[str], implicit: bool,
+) -> Comparison:  # fmt: skip
+    """The part of `compare` that is for ratings."""
+    request.vet(metrics, data, None)
+    return ratings.compare_ratings(
+        data, test=test, metrics=metrics or None, preprocessing=request.one_scale(), based=based or None,
+        predictors=predictors or None, ks=ks or None, implicit=implicit, measure=measure,
+        test_size=splitting.test_size, cv=splitting.cv, seed=splitting.seed, workers=request.workers,
+        note=request.note,
+    )  # fmt: skip
 
 
 def require_ratings(data: Dataset, implicit: bool, fix: str) -> None:

@@ -2,11 +2,12 @@
 
 from typing import TYPE_CHECKING
 
+from simcli.analyses.classify import Classification
 from simcli.api import evaluation
+from simcli.evaluate.leaderboard import Comparison
 from simcli.frames.calls import Kept, frame_of, python_call
 from simcli.report.views.classification import ClassesView, RowsView, SummaryView
 from simcli.report.views.comparison import ComparisonView
-from simcli.results import Classification, Comparison
 
 if TYPE_CHECKING:
     from pandas import DataFrame

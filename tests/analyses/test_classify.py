@@ -7,7 +7,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, RobustScaler, StandardScaler
 
 import simcli
-from simcli.analyses import splits
+from simcli.evaluate import splits
 from tests.support import ROOT, public
 
 WINE = ROOT / "data/wine.csv"
@@ -53,6 +53,12 @@ def test_wine_confusion_and_disagreements():
     assert (predicted["mahalanobis", "none"] != predicted["euclidean", "standard"]).sum() == 3
 
 
+def test_a_split_by_time_holds_out_each_owners_latest():
+    times, owners = np.array([5, 1, 3, np.nan, 9, 2, 2, 7]), np.array([0, 0, 0, 0, 1, 2, 2, 0])
+    split = splits.latest(splits.Population("log", np.arange(8), "rating"), times, owners, 0.4)
+    assert split.tests[0].tolist() == [0, 6, 7]
+
+
 def test_wine_leave_one_out():
     assert simcli.classify(WINE, "euclidean", scale="none,standard", loo=True)["correct"].tolist() == [
         137,
@@ -75,7 +81,9 @@ def test_rates_are_scikit_learns():
 def test_splits_are_scikit_learns(seed):
     random = np.random.default_rng(seed)
     classes = random.permutation(np.repeat(list("abcd"), random.integers(5, 12, 4)))
-    data = simcli.load(labelled(random.random(len(classes)), classes), label="label")
+    data = splits.Population.of_rows(
+        simcli.load(labelled(random.random(len(classes)), classes), label="label")
+    )
     for stratify in (False, True):
         held = model_selection.train_test_split(
             np.arange(len(classes)), test_size=0.3, random_state=seed, stratify=classes if stratify else None

@@ -5,14 +5,15 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from scipy.spatial.distance import cdist
 from sklearn.model_selection import RepeatedStratifiedKFold, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import simcli
-from simcli.analyses import statistics
 from simcli.cli.program import run
+from simcli.evaluate import statistics
 from tests.support import ROOT, labelled
 
 WINE = ROOT / "data/wine.csv"
@@ -62,15 +63,23 @@ def test_the_default_board():
     assert not board.query("metric == 'euclidean' and scale == 'none'")["tied_with_best"].any()
 
 
-def test_a_top_score_with_impure_neighbourhoods_is_passed_over():
-    from simcli.analyses.resampling import Answers, judge
+def test_the_command_runs_for_a_name_like_an_option_and_takes_predict(capfd, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in "-a.csv", "-b.csv", "new.csv":
+        (tmp_path / name).write_text(WINE.read_text())
+    command = shlex.split(simcli.compare("-a.csv", "euclidean", k=1, test="-b.csv").attrs["command"])[1:]
+    assert run([*command, "--layout", "summary", "-q"]) == 0
+    assert capfd.readouterr().out.splitlines()[1].split(",")[3] == "1.0"
+    assert run([*command, "--predict", "new.csv", "-q"]) == 0
+    assert len(capfd.readouterr().out.splitlines()) == 1 + 178
 
-    actual, rows = np.arange(100) % 2, np.arange(100)
-    predicted = np.array([np.where(rows < wrong, 1 - actual, actual) for wrong in (1, 2, 9, 50)])
-    answers = Answers(predicted, actual, rows % 5, rows, "accuracy")
-    for purities, order in ([0.88, 0.9, 0.9], [0, 1, 2]), ([0.8, 0.9, 0.9], [1, 0, 2]):
-        purity = np.array(purities)[:, None].repeat(100, axis=1)
-        assert judge(answers, 1, np.zeros(3), purity, np.arange(3), seed=0).order.tolist() == order
+
+def test_a_ready_matrix_scores_as_the_metric_that_made_it():
+    wine = pd.read_csv(WINE)
+    matrix = pd.DataFrame(cdist(wine.iloc[:, 1:], wine.iloc[:, 1:], "cityblock")).assign(label=wine["Wine"])
+    for call, column in (simcli.compare, "score"), (simcli.classify, "correct"):
+        expected = call(WINE, "manhattan", scale="none", k="1,5")[column]
+        assert call(matrix, "precomputed", k="1,5")[column].tolist() == expected.tolist()
 
 
 def test_the_command_uses_the_winner(capfd, tmp_path):
@@ -156,7 +165,7 @@ def test_statistics_are_scipys():
     for freedom in (1, 2, 3, 4, 9, 14, 199):
         t = np.array([0, 0.3, 2, 9])
         np.testing.assert_allclose(statistics.student_p(t, freedom), 2 * stats.t.sf(t, freedom), atol=1e-12)
-        assert statistics.student_reach(freedom) == pytest.approx(stats.t.ppf(0.975, freedom))
+        assert statistics.critical_t(freedom) == pytest.approx(stats.t.ppf(0.975, freedom))
     for right, total in (0, 7), (51, 54), (30, 30):
         expected = stats.binomtest(right, total).proportion_ci(method="wilson")
         assert statistics.wilson(right / total, total) == pytest.approx(tuple(expected))

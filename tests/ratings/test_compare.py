@@ -4,10 +4,13 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from simcli.analyses.ratings import holdout, uncertainty
+from simcli.analyses.ratings import holdout
 from simcli.analyses.ratings.table import ratings_of
+from simcli.choices import flags_of
 from simcli.data.storage import to_dense
 from simcli.errors import SimcliError
+from simcli.evaluate.bootstrap import Bootstrap
+from simcli.evaluate.measures import MEASURES, Outcomes
 from simcli.features.preprocessing import Preprocessing
 from simcli.parallel.workers import Workers
 from tests.ratings import textbook
@@ -67,7 +70,8 @@ def test_recall_and_ndcg_grade_the_lists_that_recommend_gives(kit):
 
 def test_folds_hold_each_rating_out_once_and_never_train_on_it(kit):
     table = kit.random(2)
-    folds = list(holdout.drawn(ratings_of(kit.dataset(table), False, None), None, 4, 0, ranking=False))
+    drawn = holdout.drawn(ratings_of(kit.dataset(table), False, None), None, 4, 0, ranking=False)
+    folds = [drawn.fold(fold) for fold in range(4)]
     assert np.array_equal(sum(~np.isnan(to_dense(held)) for _, held in folds), table == table)
     for training, held in folds:
         assert np.array_equal(np.where(np.isnan(to_dense(held)), table, GAP), to_dense(training.table), True)
@@ -85,27 +89,31 @@ def test_noise_is_not_predicted_and_the_estimate_knows(kit):
     assert np.mean(estimates) > max(1, np.mean(leads))
 
 
+def errors_by_rater(sums, counts):
+    raters = np.arange(len(counts))
+    return Bootstrap(Outcomes(MEASURES["mae"], sums, 0 * raters, raters, counts), repeats=1, seed=0)
+
+
 def test_equal_settings_are_seldom_told_apart_though_a_raters_errors_agree():
     random, false_leads, covered, estimates, bests = np.random.default_rng(0), 0, 0, [], []
     for _ in range(300):
         counts = random.integers(1, 60, 40)
-        sums = counts * random.normal(size=(12, 40))
-        means = sums.sum(axis=1) / counts.sum()
-        false_leads += not uncertainty.tied_with(means.argmin(), sums, counts)[0]
-        covered += abs(means[0]) < uncertainty.reach(sums, counts)[0]
+        scores = errors_by_rater(counts * random.normal(10, 1, size=(13, 40)), counts)
+        false_leads += scores.p_values(scores.score[:-1].argmin())[0] < 0.05
+        covered += scores.interval(0)[0] < 10 < scores.interval(0)[1]
         if len(bests) < 40:
-            bests.append(means.min())
-            estimates.append(means.min() + uncertainty.optimism(means.argmin(), sums, counts, 0))
+            bests.append(scores.score[:-1].min() - 10)
+            estimates.append(scores.out_of_bag() - 10)
     assert false_leads <= 0.05 * 300
     assert covered >= 0.92 * 300
     assert np.mean(bests) < -0.25
     assert abs(np.mean(estimates)) < 0.07
 
 
-def test_with_one_mark_each_the_interval_is_students():
-    marks = np.random.default_rng(0).normal(size=(1, 9))
+def test_with_one_mark_each_the_interval_is_about_students():
+    marks = np.random.default_rng(0).normal(size=(2, 90))
     low, high = stats.ttest_1samp(marks[0], 0).confidence_interval()
-    assert uncertainty.reach(marks, np.ones(9)) == pytest.approx([(high - low) / 2])
+    assert np.diff(errors_by_rater(marks, np.ones(90)).interval(0)) == pytest.approx([high - low], rel=0.05)
 
 
 def test_a_real_lead_is_found(kit):
@@ -129,9 +137,9 @@ def test_options_name_the_winner(kit):
     result = kit.compare(
         kit.random(5), "pearson", based=["item"], predictors=["mean"], ks=[4], preprocessing=preprocessing
     )
-    words = "recommend -m pearson --based item --predictor mean -k 4 --shrink 25 --min-overlap 2"
-    assert result.options == words.split()
-    assert result.estimate == result.results[0].score
+    words = "-m pearson --based item --predictor mean -k 4 --shrink 25"
+    assert flags_of(result.keywords) == words.split()
+    assert result.estimate == pytest.approx(result.results[0].score)
 
 
 @pytest.mark.parametrize(
@@ -180,7 +188,7 @@ def test_a_large_file_is_sampled_unless_a_split_is_asked_for(kit, monkeypatch, i
     [
         ({"measure": "rmse", "implicit": True}, "recall or ndcg"),
         ({"cv": 1000}, "1000 folds"),
-        ({"test_size": 0}, "--test-size 0"),
+        ({"test_size": 0}, "holding out 0"),
         ({"test_size": 1}, "one rater's"),
     ],
 )

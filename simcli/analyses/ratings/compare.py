@@ -3,21 +3,23 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import product
+from typing import Any
 
 import numpy as np
 
 from simcli.analyses.ratings import holdout, settings
-from simcli.analyses.ratings.grading import Errors, Grader, Hits
-from simcli.analyses.ratings.leaderboard import leaderboard
+from simcli.analyses.ratings.grading import CUTOFF, Errors, Grader, Hits
 from simcli.analyses.ratings.model import Model
 from simcli.analyses.ratings.settings import IMPLICIT, PREDICTORS, SIDES, Setting
 from simcli.analyses.ratings.table import all_ones, ratings_of, table_of
 from simcli.data.dataset import Array, Dataset
 from simcli.errors import Note, SimcliError
+from simcli.evaluate.leaderboard import Comparison, rank
+from simcli.evaluate.measures import MEASURES, Outcomes
+from simcli.evaluate.task import Task
 from simcli.features.preprocessing import Preprocessing
 from simcli.metrics import Metric, resolve
 from simcli.parallel.workers import Workers
-from simcli.results import Comparison
 
 _FOR_RATINGS = "jaccard,tanimoto,cosine,pearson,msd"
 _FOR_IMPLICIT = "cosine,jaccard"
@@ -67,8 +69,7 @@ def compare_ratings(
     )
     choices = dict.fromkeys(product(based or SIDES, predictors or PREDICTORS, ks or _KS))
     grid = [Setting(metric, scoring, *choice) for metric, scoring in measured for choice in choices]
-    grid, marks, counts = _marked(grid, split, grader, workers, note)
-    return leaderboard(grid, marks, counts, grader, measure, split.description, seed)
+    return rank(RatingsTask(grid, split, grader, measure, workers, note), seed)
 
 
 def _usual(
@@ -92,41 +93,89 @@ def _usual(
     ]
 
 
-def _marked(
-    grid: list[Setting], split: holdout.Holdout, grader: Grader, workers: Workers, note: Note
-) -> tuple[list[Setting], Array, Array]:
-    """The settings that ran, marks by measure, setting (the baseline last) and rater, and their counts."""
-    raters = np.unique(table_of(split.ratings).rows[split.scored])
-    if len(raters) < 2:
-        raise SimcliError(
-            "The held-out ratings are all one rater's, which is too few to compare on. Hold out more."
-        )
-    families: dict[tuple[str, str, bool], list[int]] = {}  # that share their similarities
-    for at, setting in enumerate(grid):
-        families.setdefault((setting.metric.name, setting.based, setting.compares_residuals), []).append(at)
-    marks, counts = np.zeros((len(grid) + 1, len(grader.measures), len(raters))), np.zeros(len(raters))
-    runs, done, quiet = split.count * len(families), 0, replace(workers, progress=None)
-    refusals: dict[tuple[str, str], SimcliError] = {}
-    for training, held in split:
-        grading = grader(training, held)
-        places = np.searchsorted(raters, grading.raters)
-        counts[places] += grading.counts
-        marks[-1][:, places] += grading.of_baseline()
-        for family, members in families.items():
-            try:
-                model = Model(training, [grid[at] for at in members], grading.raters, runs)
-            except SimcliError as refusal:
-                refusals.setdefault(family[:2], refusal)
-            else:
-                for at, found in zip(members, grading.of_model(model, quiet)):
-                    marks[at][:, places] += found
-            done += 1
-            if workers.progress:
-                workers.progress(done / runs)
+class RatingsTask(Task[Setting]):
+    """One rater's errors go together, so a test case is a rater with all their held-out ratings."""
 
-    ran = [at for at, setting in enumerate(grid) if (setting.metric.name, setting.based) not in refusals]
-    for (name, side), reason in refusals.items():
-        if not ran:
-            raise reason
-        note(f"Skipped {side}-based {name}. {reason}")
-    return [grid[at] for at in ran], marks[[*ran, -1]].swapaxes(0, 1), counts
+    subcommand = "recommend"
+
+    def __init__(
+        self, settings: list[Setting], held: holdout.Holdout, grader: Grader, measure: str, workers: Workers,
+        note: Note,
+    ) -> None:  # fmt: skip
+        self.settings, self.held, self.split, self.grader = settings, held, held.split, grader
+        self.measure, self.baseline_name = MEASURES[measure], grader.baseline_name
+        self.method = f"lists of {CUTOFF}; " * (grader is Hits) + held.split.description
+        self.workers, self.note = workers, note
+        # Of every measure, over the folds tested so far.
+        self.totals, self.count = np.zeros((len(settings), len(grader.measures))), 0.0
+
+    def test(self, chosen: Sequence[int], folds: range) -> Outcomes:
+        scored = np.hstack([self.split.scored(fold) for fold in folds])
+        raters = np.unique(table_of(self.held.ratings).rows[scored])
+        if len(raters) < 2:
+            raise SimcliError(
+                "The held-out ratings are all one rater's, which is too few to compare on. Hold out more."
+            )
+        marks, counts = self._marks([self.settings[at] for at in chosen], folds, raters)
+        self.totals[chosen] += marks[:-1].sum(axis=2)
+        self.count += counts.sum()
+        values = marks[:, self.grader.measures.index(self.measure.name)]
+        return Outcomes(self.measure, values, np.zeros(len(raters), int), raters, counts)
+
+    def columns(self, at: int, p: float) -> dict[str, Any]:
+        setting, means = self.settings[at], zip(self.grader.measures, (self.totals[at] / self.count).tolist())
+        return {
+            "based": setting.based,
+            "predictor": setting.predictor,
+            "shrink": float(setting.preprocessing.shrink or 0) * setting.metric.similarity,
+            **{name: MEASURES[name].shown(mean) if name in MEASURES else mean for name, mean in means},
+        }
+
+    def keywords(self, at: int) -> dict[str, Any]:
+        setting = self.settings[at]
+        return {
+            "metric": setting.metric.name,
+            "based": setting.based,
+            **({"implicit": True} if setting.predictor == IMPLICIT else {"predictor": setting.predictor}),
+            "k": setting.k,
+            "shrink": setting.preprocessing.shrink or None,
+            "scale": setting.preprocessing.scale,
+        }
+
+    def _marks(self, grid: list[Setting], folds: range, raters: Array) -> tuple[Array, Array]:
+        """Marks by setting (the baseline last), measure and rater, and each rater's number of them."""
+        families: dict[tuple[str, str, bool], list[int]] = {}  # that share their similarities
+        for at, setting in enumerate(grid):
+            families.setdefault((setting.metric.name, setting.based, setting.compares_residuals), []).append(
+                at
+            )
+        marks, counts = (
+            np.zeros((len(grid) + 1, len(self.grader.measures), len(raters))),
+            np.zeros(len(raters)),
+        )
+        runs, quiet = len(self.split.tests) * len(families), replace(self.workers, progress=None)
+        refusals: dict[tuple[str, str], SimcliError] = {}
+        for fold in folds:
+            training, held = self.held.fold(fold)
+            grading = self.grader(training, held)
+            places = np.searchsorted(raters, grading.raters)
+            counts[places] += grading.counts
+            marks[-1][:, places] += grading.of_baseline()
+            for done, (family, members) in enumerate(families.items(), fold * len(families) + 1):
+                try:
+                    model = Model(training, [grid[at] for at in members], grading.raters, runs)
+                except SimcliError as refusal:
+                    refusals.setdefault(family[:2], refusal)
+                else:
+                    for at, found in zip(members, grading.of_model(model, quiet)):
+                        marks[at][:, places] += found
+                if self.workers.progress:
+                    self.workers.progress(done / runs)
+
+        refused = [at for at, setting in enumerate(grid) if (setting.metric.name, setting.based) in refusals]
+        for (name, side), reason in refusals.items():
+            if len(refused) == len(grid):
+                raise reason
+            self.note(f"Skipped {side}-based {name}. {reason}")
+        marks[refused] = np.nan
+        return marks, counts

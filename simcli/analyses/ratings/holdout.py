@@ -1,7 +1,5 @@
 """Which ratings are learnt from, and which are held out to be predicted."""
 
-import math
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,6 +8,7 @@ from simcli.analyses.ratings.expectations import Training
 from simcli.analyses.ratings.table import column_counts, only, table_of
 from simcli.data.dataset import Array, Dataset, Sparse, starts_of
 from simcli.errors import Note, SimcliError, plural
+from simcli.evaluate import splits
 
 _SHARE = 0.2
 _FOLDS = 5
@@ -21,45 +20,44 @@ _FEWEST_RATERS, _MOST_RATERS = 200, 1000
 
 @dataclass(frozen=True)
 class Holdout:
-    description: str
     ratings: Dataset
-    fold_of: Array  # for each rating, the fold that holds it out; -1 for none
-    scored: Array  # a mask: the ratings that count when they are held out
+    split: splits.Split  # of the ratings, in the order in which they are stored
 
-    @property
-    def count(self) -> int:
-        return int(self.fold_of.max()) + 1
-
-    def __iter__(self) -> Iterator[tuple[Training, Sparse]]:
+    def fold(self, fold: int) -> tuple[Training, Sparse]:
+        """What is learnt from, and the held-out ratings that are scored."""
         table = table_of(self.ratings)
-        for fold in range(self.count):
-            held = self.fold_of == fold
-            yield Training(replace(self.ratings, values=only(table, ~held))), only(table, held & self.scored)
+        held, scored = (_mask(table, places) for places in (self.split.tests[fold], self.split.scored(fold)))
+        return Training(replace(self.ratings, values=only(table, ~held))), only(table, scored)
 
 
 def drawn(ratings: Dataset, size: float | None, cv: int | None, seed: int, ranking: bool) -> Holdout:
     """`size` is a share, or from 1 up a count. Unless it or `cv` is given, a large file is sampled."""
-    table, random = table_of(ratings), np.random.RandomState(seed)
+    table = table_of(ratings)
     total, unasked = len(table.cells), size is None and cv is None
+    population = splits.Population(ratings.source, np.arange(total), "rating")
     if unasked and total < _FOLDS_BELOW:
         cv = max(2, min(_FOLDS, total))
-    turn = np.empty(total, np.int64)
-    turn[random.permutation(total)] = np.arange(total)
     if cv:
-        _require(cv <= total, ratings, f"{cv} folds")
-        fold_of, description = turn % cv, f"{cv} folds of {plural(total, 'rating')}"
+        split = splits.folds(population, cv, 1, seed)
     else:
-        size = _SHARE if size is None else size
-        held = int(size) if size >= 1 else math.ceil(size * total)
-        _require(0 < held < total, ratings, f"--test-size {size:g}")
-        fold_of, description = np.where(turn < held, 0, -1), f"{held:,} of {total:,} ratings held out"
-    scored = tested = fold_of >= 0
-    if unasked:
-        scored = _some_raters(table, tested, random) if ranking else _some_ratings(table, tested, turn)
-    if scored.sum() < tested.sum():
-        whose = plural(len(np.unique(table.rows[scored])), "rater")
-        description += f", scored on a sample of {scored.sum():,} by {whose}"
-    return Holdout(f"{description} (seed {seed})", ratings, fold_of, scored)
+        split = splits.holdout(population, _SHARE if size is None else size, False, seed)
+    return Holdout(ratings, _sampled(table, split, seed, ranking) if unasked else split)
+
+
+def _sampled(table: Sparse, split: splits.Split, seed: int, ranking: bool) -> splits.Split:
+    random, tested = np.random.RandomState(seed), _mask(table, np.hstack(split.tests))
+    turn = random.permutation(len(tested)).argsort()  # the order in which the split drew them
+    scored = _some_raters(table, tested, random) if ranking else _some_ratings(table, tested, turn)
+    if scored.sum() == tested.sum():
+        return split
+    sample = (
+        f", scored on a sample of {scored.sum():,} by {plural(len(np.unique(table.rows[scored])), 'rater')}"
+    )
+    return replace(split, sampled=scored, description=split.description.replace(" (seed", f"{sample} (seed"))
+
+
+def _mask(table: Sparse, places: Array) -> Array:
+    return np.bincount(places, minlength=len(table.cells)) > 0
 
 
 def given(ratings: Dataset, test: Dataset, note: Note) -> Holdout:
@@ -91,7 +89,8 @@ def given(ratings: Dataset, test: Dataset, note: Note) -> Holdout:
     starts = starts_of(np.bincount(raters[first], minlength=len(place)))
     both = Sparse(starts, items[first], np.hstack([known.cells, held.cells])[first], known.width, gaps=True)
     description = f"the {plural(int(tested.sum()), 'rating')} of {test.source}"
-    return Holdout(description, replace(ratings, ids=ids + strangers, values=both), tested - 1, tested)
+    split = splits.Split(description, [np.flatnonzero(tested)], np.arange(len(tested)))
+    return Holdout(replace(ratings, ids=ids + strangers, values=both), split)
 
 
 def _some_ratings(table: Sparse, tested: Array, turn: Array) -> Array:
@@ -115,11 +114,3 @@ def _some_raters(table: Sparse, tested: Array, random: np.random.RandomState) ->
     return np.asarray(
         tested & np.isin(table.rows, raters[: np.clip(affordable, _FEWEST_RATERS, _MOST_RATERS)])
     )
-
-
-def _require(enough: bool, ratings: Dataset, purpose: str) -> None:
-    if not enough:
-        has = plural(len(table_of(ratings).cells), "rating")
-        raise SimcliError(
-            f"{ratings.source} has {has}: no way to make {purpose}. Some must train and some test."
-        )

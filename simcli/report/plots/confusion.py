@@ -7,10 +7,10 @@ from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
 from matplotlib.ticker import PercentFormatter
 
+from simcli.analyses.classify import Classification, Grades
 from simcli.errors import Note
 from simcli.report.plots import parts
 from simcli.report.views.classification import run_name
-from simcli.results import Classification, Grades
 
 _MOST_PANELS, _MOST_WRITTEN = 9, 30
 

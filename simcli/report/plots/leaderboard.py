@@ -3,10 +3,10 @@
 from matplotlib.figure import Figure
 
 from simcli.errors import Note, plural
+from simcli.evaluate.leaderboard import Comparison
 from simcli.report.plots import parts
 from simcli.report.text import rounding
 from simcli.report.views.comparison import best_of_each, setting
-from simcli.results import Comparison
 
 
 def figure(result: Comparison, note: Note) -> Figure:

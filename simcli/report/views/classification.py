@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from simcli.analyses.classify import Classification, Grades, Predictions
 from simcli.errors import Note
 from simcli.report import lines
 from simcli.report.table import Coded, Column, Table, constant, of_records
 from simcli.report.text import percent
 from simcli.report.views import View, show_rows
-from simcli.results import Classification, Grades, Predictions
 
 if TYPE_CHECKING:
     from simcli.report.screen import Screen

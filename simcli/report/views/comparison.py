@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from simcli.errors import Note, plural
+from simcli.evaluate.leaderboard import Comparison, Standing
 from simcli.report import lines
 from simcli.report.table import Table, of_records
 from simcli.report.text import rounding
 from simcli.report.views import View
-from simcli.results import Comparison, Standing
 
 if TYPE_CHECKING:
     from simcli.report.screen import Screen
@@ -31,7 +31,7 @@ def setting(standing: Standing) -> str:
         f"{more['based']}-based" if "based" in more else "",
         more.get("predictor"),
         standing.scale * (standing.scale != "none"),
-        f"k={standing.k}",
+        f"k={standing.k}" if standing.k else "",
         "weighted" * (more.get("vote") == "distance"),
     ]
     return ", ".join(filter(None, words))
@@ -77,7 +77,7 @@ class ComparisonView(View[Comparison]):
             if result.higher_is_better
             else result.estimate < result.baseline
         )
-        clear = not best.low <= result.baseline <= best.high and result.beats_baseline is not False
+        clear = not best.low <= result.baseline <= best.high and result.beats_baseline
         doubt = "" if ahead and clear else ", not clearly beaten"
         expect = f"Expect {result.measure} {result.estimate:.3f} on new data"
         baseline = f"baseline {result.baseline:.3f}{doubt}"

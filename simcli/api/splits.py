@@ -4,16 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from simcli.analyses import splits
 from simcli.api.request import at_least
 from simcli.data.dataset import Dataset
 from simcli.errors import Note, SimcliError, plural, suggest
+from simcli.evaluate import splits
 
 _MOST_CLASSES = 5000  # a confusion matrix grows with their square
 
 
 @dataclass(frozen=True)
-class Way:
+class SplitOptions:
     """How the user asked for rows to be held out."""
 
     test_size: float | None
@@ -26,13 +26,13 @@ class Way:
     repeats: int | None = None
 
     def __post_init__(self) -> None:
-        ways = {
+        given = {
             "--test-size": self.test_size,
             "--cv": self.cv,
             "--loo": self.loo,
             "a second file": self.other_file,
         }
-        if len(asked := [name for name, value in ways.items() if value]) > 1:
+        if len(asked := [name for name, value in given.items() if value]) > 1:
             raise SimcliError(
                 f"{' and '.join(asked)} are different ways to choose the test rows. Choose one."
             )
@@ -54,15 +54,19 @@ class Way:
         at_least(2, "--cv", self.cv)
         at_least(1, "--repeats", self.repeats)
 
-    def split(self, data: Dataset, others: Dataset | None) -> splits.Split | None:
-        """None if the user left it open."""
+    def split(
+        self, data: Dataset, others: Dataset | None, default_size: float | None = None
+    ) -> splits.Split | None:
+        """None if the user left it open and there is no default."""
         if others:
             return splits.other_file(others)
+        population = splits.Population.of_rows(data)
         if self.loo:
-            return splits.leave_one_out(data)
+            return splits.leave_one_out(population)
         if self.cv:
-            return splits.folds(data, self.cv, self.repeats or 1, self.seed)
-        return splits.holdout(data, self.test_size, self.stratify, self.seed) if self.test_size else None
+            return splits.folds(population, self.cv, self.repeats or 1, self.seed)
+        size = self.test_size or default_size
+        return splits.holdout(population, size, self.stratify, self.seed) if size else None
 
 
 def labelled_rows(data: Dataset, note: Note) -> Dataset:

@@ -12,11 +12,11 @@ _Z = 1.959963984540054
 
 
 def wilson(share: float, total: float) -> tuple[float, float]:
-    """A 95% interval for a share of `total` independent trials."""
+    """A 95% interval for a share of `total` independent rows."""
     middle = share + _Z**2 / (2 * total)
-    reach = _Z * math.sqrt(share * (1 - share) / total + (_Z / (2 * total)) ** 2)
-    return min(share, max(0.0, (middle - reach) / (1 + _Z**2 / total))), max(
-        share, min(1.0, (middle + reach) / (1 + _Z**2 / total))
+    margin = _Z * math.sqrt(share * (1 - share) / total + (_Z / (2 * total)) ** 2)
+    return min(share, max(0.0, (middle - margin) / (1 + _Z**2 / total))), max(
+        share, min(1.0, (middle + margin) / (1 + _Z**2 / total))
     )
 
 
@@ -24,8 +24,8 @@ def mcnemar(first_right: Array, second_right: Array) -> float:
     """The exact two-sided p-value that two classifiers are equally often right on the same rows."""
     wins, losses = int((first_right & ~second_right).sum()), int((second_right & ~first_right).sum())
     differ, below = wins + losses, np.arange(min(wins, losses))
-    log_ways = np.append(0.0, np.cumsum(np.log((differ - below) / (below + 1))))
-    return min(1.0, 2 * float(np.exp(log_ways - differ * math.log(2)).sum()))
+    log_binomials = np.append(0.0, np.cumsum(np.log((differ - below) / (below + 1))))
+    return min(1.0, 2 * float(np.exp(log_binomials - differ * math.log(2)).sum()))
 
 
 def paired_p(first_right: Array, second_right: Array, unit: Array) -> float:
@@ -42,7 +42,7 @@ def paired_p(first_right: Array, second_right: Array, unit: Array) -> float:
     return max(p, 2.0 ** (1 - np.count_nonzero(leads)))  # the least that so many coin tosses could give
 
 
-def independent_trials(right: Array, unit: Array) -> float:
+def effective_rows(right: Array, unit: Array) -> float:
     """How many independent rows these are worth, if rows of one group tend to be right together."""
     groups, share = int(unit.max()) + 1, right.mean()
     scatter = (np.bincount(unit, right - share) ** 2).sum() * groups / max(groups - 1, 1)
@@ -71,7 +71,7 @@ def student_p(t: Array, freedom: int) -> Array:
 
 
 @cache
-def student_reach(freedom: int) -> float:
+def critical_t(freedom: int) -> float:
     """How many standard errors a 95% interval reaches each way."""
     low, high = 0.0, 16.0
     for _ in range(8):
