@@ -54,6 +54,8 @@ def choose(data: Dataset) -> tuple[str, str]:
         return "haversine", "the rows are places"
     if data.categories or data.types or data.compounds:
         return "mixed", "not every column is a plain number"
+    if len(data.columns) == 1 and not has_gaps(data.values):
+        return "euclidean", "each row is one number"
     if not _share_one_unit(data):
         return "mixed", "the columns may differ in unit"
     if has_gaps(data.values):  # Euclidean distance has no fair value for a gap

@@ -92,6 +92,8 @@ class Aligner:
                 f"{reference.source} and {query.source} differ in their columns of tags, text or vectors."
             )
         query = replace(query, kind=reference.kind)
+        if isinstance(query.values, Sparse) and self._has_same_columns(query):
+            query = replace(query, values=checked_dense(query.values, query.source))
         if isinstance(reference.values, Sparse) or isinstance(query.values, Sparse):
             return self._unite(query)
         is_dense = isinstance(query.values, np.ndarray) and not has_gaps(query.values)
@@ -108,6 +110,12 @@ class Aligner:
                 raise missing_columns(missing, query.columns, query.source, reference.source)
             query = take_columns(query, [at for at in found if at is not None])
         return reference, replace(query, columns=reference.columns, types=reference.types)
+
+    def _has_same_columns(self, query: Dataset) -> bool:
+        """Whether the reference is a dense table with just these columns, and so can stay dense."""
+        columns = self.reference.columns
+        is_alike = isinstance(self.reference.values, np.ndarray) and len(query.columns) == len(columns)
+        return is_alike and None not in match_names(columns, query.columns)
 
     def _unite(self, query: Dataset) -> tuple[Dataset, Dataset]:
         """Both sparse, over the reference's columns and then the query's own."""

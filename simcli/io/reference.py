@@ -82,24 +82,20 @@ class Reference:
 
     def _as_rows(self, source: Any) -> Any:
         """One row, given bare, as a table of one row."""
-        data = self.dataset
-        several = len(data.columns) + len(data.compounds) > 1
-        name = None
-        if hasattr(source, "iloc") and source.ndim == 1 and (several or self._names_columns(source.index)):
-            by_position = source.index.dtype.kind == "i" and not self._names_columns(source.index[:1])
-            if by_position and not isinstance(data.values, Sparse):
-                source = source.tolist()
-            else:
-                name, source = source.name, source.astype(object).where(source.notna(), None).to_dict()
-        if (
-            isinstance(source, Mapping)
-            and source
-            and not any(isinstance(v, Mapping) for v in source.values())
-        ):
-            if not self._by_schema and all(map(_is_cell, source.values())):
-                return {"1" if name is None else name: source}
-            if self._by_schema and self._names_columns(source):
-                return [source] if name is None else {name: source}
+        several = len(self.dataset.columns) + len(self.dataset.compounds) > 1
+        if hasattr(source, "iloc") and source.ndim == 1:
+            if isinstance(self.dataset.values, Sparse) and self.dataset.values.gaps:
+                return {"1" if source.name is None else source.name: source.dropna().to_dict()}
+            has_names = self._names_columns(source.index)
+            if several and not has_names and source.index.dtype.kind == "i" and source.name is None:
+                return source.to_numpy()[None]
+            return source.to_frame().T if several or has_names else source
+        if isinstance(source, Mapping) and source:
+            is_partial = not self._by_schema or self.dataset.kind in ("ratings", "counts")
+            if is_partial and all(map(_is_cell, source.values())):  # one rater's few items
+                return {"1": source}
+            is_row = self._names_columns(source) and not any(isinstance(v, Mapping) for v in source.values())
+            return [source] if is_row else source
         if isinstance(source, np.ndarray) and source.ndim == 1 and several and not source.dtype.names:
             return source[None]
         if isinstance(source, list | tuple) and several and source and all(map(_is_cell, source)):

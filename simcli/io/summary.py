@@ -54,7 +54,7 @@ def summary(reading: Reading) -> str:
             parts.append(f"times from {called(time)}")
     elif table and not table.named and table.layout is None:
         parts.append("no header")
-    if (id_ := reading.holder("id")) is not None:
+    if (id_ := reading.holder("id")) is not None and not dataset.column_title:
         parts.append(f"ids from {called(id_)}")
     if dataset.label:
         label, classes = reading.holder("label"), len(dataset.label.classes)

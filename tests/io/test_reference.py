@@ -37,6 +37,13 @@ def test_one_row_of_numbers(source, query):
     assert Reference(source).align(query)[1].values.tolist() == [[5, 6]]
 
 
+@pytest.mark.parametrize("query", [pd.Series({"y": 6, "x": 5}, name="q"), {"q": {"y": 6, "x": 5}}])
+def test_a_named_row_leaves_a_dense_reference_dense(query):
+    kept = Reference(pd.DataFrame({"x": [1, 3], "y": [2, 4]}))
+    reference, found = kept.align(query)
+    assert (found.ids, found.values.tolist()) == (["q"], [[5, 6]]) and reference.values is kept.dataset.values
+
+
 def test_a_series_is_a_column_where_there_is_only_one():
     assert Reference(np.array([1.0, 2])).align(pd.Series([3, 4]))[1].values.tolist() == [[3], [4]]
 

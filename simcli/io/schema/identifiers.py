@@ -23,6 +23,7 @@ ANOTHER_ID = "another id"
 ROW_NAMES = "it names the rows"
 
 _NEARLY_ALL = 0.9
+_DESCRIPTIVE_WORDS = 5
 _LEAST_SERIAL = 100_000  # smaller numbers under `phone` may count calls
 _CODE = re.compile(r"\S*(://|@|\d)\S*")
 
@@ -35,11 +36,9 @@ def id_roles(table: Table, types: Mapping[int, ColumnType], has_ids: bool) -> di
     if best is not None:
         roles[best] = Role("id", found[best])
     names = name_column(table, [at for at, why in found.items() if why == NAMES], best)
-    if names is not None and not table.as_given:
-        # A title, or a name as long as a product's, also says what the row is like, and stays a feature.
-        column = table.columns[names]
-        if column.name.casefold().endswith("name") and _mean_words(column) < 5:
-            roles[names] = Role("ignored", ROW_NAMES)
+    # A long name, such as a product's or a paper's, also says what the row is like, and stays a feature.
+    if names is not None and not table.as_given and _mean_words(table.columns[names]) < _DESCRIPTIVE_WORDS:
+        roles[names] = Role("ignored", ROW_NAMES)
     return roles
 
 
