@@ -67,7 +67,8 @@ def read_content(
     if has_header and options.header is None and has_header(content) != content.named:
         return read_content(source, replace(options, header=not content.named))
     if not len(content):
-        hint = " If its first line is data and no header, use --no-header." * content.named
+        is_guess = content.named and name in ("csv", "tsv", "xlsx", "ods")
+        hint = " If its first line is data and no header, use --no-header." * is_guess
         raise SimcliError(f"{content.source} has no rows of values.{hint}")
     return name, without_footer(content) if isinstance(source, Source) else content
 

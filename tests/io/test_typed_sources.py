@@ -92,3 +92,8 @@ def test_the_one_array_of_an_archive_is_found_by_its_name_only(tmp_path, rows):
     assert rows(load(path, ReadOptions(sheet="x"))) == [[1, 2]]
     with pytest.raises(SimcliError, match="no 'y' among its arrays"):
         load(path, ReadOptions(sheet="y"))
+
+
+def test_a_series_with_two_levels_is_a_long_table_whatever_they_hold(cells):
+    series = pd.Series({("Oslo", 2020): 1, ("Oslo", 2021): 2, ("Rome", 2020): 3})
+    assert cells(load(series)) == {"Oslo": {"2020": 1, "2021": 2}, "Rome": {"2020": 3}}

@@ -1,7 +1,7 @@
 """Columns held by Arrow, which parses large files on every core.
 
-pyarrow.array, scalars and to_numpy import pandas, so data crosses over as raw buffers. pyarrow.compute
-takes as long to import as 15 MB take to parse, so it waits until there is text.
+pyarrow's own conversions (array, scalar, to_numpy) import pandas, which is slow, so data is passed as raw
+buffers. pyarrow.compute is slow to import too, and is imported only for columns of text.
 """
 
 from collections.abc import Iterable
@@ -37,7 +37,7 @@ def floats(cells: Any) -> Array | None:
     return to_numpy(cells.chunks, np.float64, np.nan)
 
 
-def _strings(words: Iterable[str]) -> Any:
+def to_strings(words: Iterable[str]) -> Any:
     encoded = [word.encode(errors="replace") for word in words]
     offsets = starts_of(np.array(list(map(len, encoded)))).astype(np.int32)
     return pa.StringArray.from_buffers(len(encoded), pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded)))
@@ -70,10 +70,10 @@ class ArrowColumn(Column):
         if (numbers := _cast(cells)) is not None:
             return numbers
         cells = pc.ascii_trim_whitespace(cells)
-        gaps = pc.is_in(pc.ascii_lower(cells), value_set=_strings(self.notation.gaps))
+        gaps = pc.is_in(pc.ascii_lower(cells), value_set=to_strings(self.notation.gaps))
         return _cast(pc.if_else(gaps, pa.nulls(1, pa.string())[0], cells))
 
 
 def _cast(cells: Any) -> Array | None:
-    # A cast pays dearly for each cell that it refuses, so try the first few before them all.
+    # A cast is slow on every cell that it refuses, so a column of words is found out by its first few.
     return None if len(cells) > 2000 and floats(cells[:200]) is None else floats(cells)

@@ -1,13 +1,15 @@
 """An Arrow table, from Parquet, Feather or memory, as a Table. An index that pandas saved gives the ids."""
 
+from itertools import chain
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from simcli.errors import SimcliError
 from simcli.io.column import ArrayColumn, Column, VectorColumn, text_of, tidy
-from simcli.io.formats.arrow import ArrowColumn, to_numpy
+from simcli.io.formats.arrow import ArrowColumn, to_numpy, to_strings
 from simcli.io.formats.index import with_index
 from simcli.io.formats.records import spread
 from simcli.io.notation import GAPS, SAMPLE_CELLS, Notation, typed_notation
@@ -19,7 +21,10 @@ _STRINGS = (pa.string(), pa.large_string(), pa.string_view())
 
 def from_memory(data: Any, source: str, options: ReadOptions) -> Table:
     """From any table or column that offers Arrow's stream interface, as polars' and DuckDB's do."""
-    stream = pa.chunked_array(data)
+    try:
+        stream = pa.chunked_array(data)
+    except pa.ArrowException as error:
+        raise SimcliError(f"Cannot read {source} as an Arrow table: {error}") from None
     if pa.types.is_struct(stream.type):
         arrow = pa.table(data) if isinstance(data, pa.Table) else pa.Table.from_struct_array(stream)
     else:
@@ -73,12 +78,13 @@ def _columns(name: str, cells: Any, source: str, options: ReadOptions) -> list[C
 
 
 def _categories(name: str, cells: Any, options: ReadOptions) -> Column:
-    kind = cells.type
-    plain = pa.string() if kind.value_type in _STRINGS else kind.value_type
-    cells = cells.cast(pa.dictionary(kind.index_type, plain))
-    column = ArrowColumn(name, cells.cast(plain), Notation(na=options.na, words=GAPS), nominal=True)
-    if kind.ordered and cells.num_chunks:
-        column.order = list(map(text_of, cells.unify_dictionaries().chunk(0).dictionary.to_pylist()))
+    """Through their levels as text, since a level may be of any type, such as the interval of `pandas.cut`."""
+    chunks = [chunk for chunk in cells.chunks if len(chunk)]
+    levels = [list(map(text_of, chunk.dictionary.to_pylist())) for chunk in chunks]
+    words = [to_strings(texts).take(chunk.indices) for texts, chunk in zip(levels, chunks)]
+    notation = Notation(na=options.na, words=GAPS)
+    column = ArrowColumn(name, pa.chunked_array(words, pa.string()), notation, nominal=True)
+    column.order = list(dict.fromkeys(chain.from_iterable(levels))) if cells.type.ordered else ()
     return column
 
 

@@ -1,7 +1,7 @@
 """Baskets: each line lists the members of one set, as in `tea,jam,bread`."""
 
 from collections.abc import Iterable, Sequence
-from itertools import chain, dropwhile
+from itertools import chain
 from typing import Any
 
 from simcli.errors import SimcliError
@@ -43,7 +43,7 @@ def read(source: Source, options: ReadOptions) -> Table:
 
 
 def _uncommented(rows: list[list[str]]) -> list[list[str]]:
-    return list(dropwhile(lambda row: row[0].startswith("# "), rows))
+    return [row for row in rows if not row[0].startswith("# ")]
 
 
 def listed_baskets(rows: Sequence[Row], source: str, options: ReadOptions) -> Table:

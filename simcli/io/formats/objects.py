@@ -71,6 +71,7 @@ def _field(name: str, cells: Array, source: str, options: ReadOptions) -> list[C
 
 
 def _series(name: object, series: Any, options: ReadOptions) -> list[Column]:
+    series = series.dt.total_seconds() if series.dtype.kind == "m" else series
     plain = isinstance(series.dtype, np.dtype) and series.dtype.kind in "biuf"
     cells = series.to_numpy() if plain else series.astype(object).to_numpy(copy=True)
     if not plain:
@@ -85,10 +86,8 @@ def _series(name: object, series: Any, options: ReadOptions) -> list[Column]:
 
 
 def _frame(frame: Any, options: ReadOptions) -> Table:
-    if frame.ndim == 1:  # a Series; with two levels it is a stacked table, and so a long one
-        frame = (
-            frame.reset_index(name=frame.name or "value") if frame.index.nlevels == 2 else frame.to_frame()
-        )
+    is_stacked = frame.ndim == 1 and frame.index.nlevels == 2 and frame.dtype.kind in "biuf"
+    frame = frame.to_frame() if frame.ndim == 1 else frame
     columns = [column for name, series in frame.items() for column in _series(name, series, options)]
     named = list(frame.columns) != list(range(frame.shape[1]))
     if not named and len(columns) == frame.shape[1]:
@@ -101,4 +100,6 @@ def _frame(frame: Any, options: ReadOptions) -> Table:
         Column(text_of(name), index.get_level_values(at).tolist(), Notation())
         for at, name in enumerate(index.names)
     ]
+    if is_stacked and not (options.wide or options.long):  # a Series, as `stack` and `groupby` give
+        return replace(table, columns=levels + columns, layout="nested")
     return with_index(table, levels, options)
