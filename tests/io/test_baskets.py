@@ -7,6 +7,7 @@ import random
 import pandas as pd
 import pytest
 
+from simcli.errors import SimcliError
 from simcli.io import load
 
 BASKETS = [["tea", "jam", "rye bread"], ["jam", "tea"], ["rice"], ["rye bread", "rice", "beans", "tea"]]
@@ -125,3 +126,12 @@ def test_one_column_of_phrases_is_a_list_of_strings(read, strings, header):
 def test_repeated_words_between_blanks_are_a_table(read):
     text = "colour size age\n" + "red big old\nblue small new\nred small new\n" * 3
     assert list(read(text).columns) == ["colour", "size", "age"]
+
+
+def test_a_repeated_line_keeps_an_id_of_its_own(read):
+    assert list(read("tea\njam\ntea\n", format="lines").ids) == ["tea", "jam", "tea (2)"]
+
+
+def test_one_short_row_in_a_list_of_rows_is_a_mistake():
+    with pytest.raises(SimcliError, match="row 10 has 1 values"):
+        load([["red", "big"]] * 9 + [["red"]])

@@ -7,7 +7,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from simcli.errors import SimcliError
-from simcli.io import ReadOptions, load
+from simcli.io import ReadOptions, load, load_pair
 
 SAVERS = {
     "memory": lambda frame, path: frame,
@@ -97,3 +97,18 @@ def test_the_one_array_of_an_archive_is_found_by_its_name_only(tmp_path, rows):
 def test_a_series_with_two_levels_is_a_long_table_whatever_they_hold(cells):
     series = pd.Series({("Oslo", 2020): 1, ("Oslo", 2021): 2, ("Rome", 2020): 3})
     assert cells(load(series)) == {"Oslo": {"2020": 1, "2021": 2}, "Rome": {"2020": 3}}
+
+
+def test_a_sheet_needs_an_input_that_has_sheets(tmp_path):
+    frame, options = pd.DataFrame({"x": [0.5, 1.5]}), ReadOptions(sheet="Mine")
+    frame.to_excel(book := tmp_path / "a.xlsx", sheet_name="Mine", index=False)
+    frame.to_csv(text := tmp_path / "a.csv", index=False)
+    for pair in ((book, text), (text, book)):
+        assert [len(side.ids) for side in load_pair(*pair, options)] == [2, 2]
+    for read in (
+        lambda: load(text, options),
+        lambda: load(frame, options),
+        lambda: load_pair(text, text, options),
+    ):
+        with pytest.raises(SimcliError, match="--sheet picks a part of a workbook"):
+            read()

@@ -68,8 +68,7 @@ def read_columns(
         parsed.as_text = lambda: parse({name: pa.string()})[0]
         return parsed
 
-    ends = (0, 1, len(names) - 1)
-    types = {name: _likely_type(sample[at], notation, at in ends) for at, name in enumerate(names)}
+    types = {name: _likely_type(sample[at], notation, at, len(names)) for at, name in enumerate(names)}
     gaps = [spelling for gap in notation.gaps for spelling in (gap, gap.upper(), gap.title())]
     try:
         table = parse(types, null_values=gaps, decimal_point=notation.decimal or ".")
@@ -97,7 +96,7 @@ def read_columns(
     return list(columns)
 
 
-def _likely_type(cells: Sequence[str], notation: Notation, at_an_end: bool) -> Any:
+def _likely_type(cells: Sequence[str], notation: Notation, at: int, width: int) -> Any:
     """Floats, unless the spelling is likely to matter.
 
     It does for postcodes and bit strings, and for whole numbers at either end of a table (ids or classes).
@@ -109,7 +108,8 @@ def _likely_type(cells: Sequence[str], notation: Notation, at_an_end: bool) -> A
     except ValueError:
         return pa.string()
     whole = all(math.isinf(number) or number.is_integer() for number in numbers)
-    return pa.string() if at_an_end and whole else pa.float64()
+    is_time = at > 1 and all(1e8 < number < 1e13 for number in numbers)  # Unix seconds or milliseconds
+    return pa.string() if at in (0, 1, width - 1) and whole and not is_time else pa.float64()
 
 
 def _blank_rows(table: Any) -> Any:

@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 from simcli.errors import SimcliError
 from simcli.io.column import ArrayColumn, Column, VectorColumn, text_of, tidy
 from simcli.io.formats.arrow import ArrowColumn, to_numpy, to_strings
+from simcli.io.formats.fields import field_columns
 from simcli.io.formats.index import with_index
-from simcli.io.formats.records import spread
 from simcli.io.notation import GAPS, SAMPLE_CELLS, Notation, typed_notation
 from simcli.io.options import ReadOptions
 from simcli.io.table import Table
@@ -74,11 +74,11 @@ def _columns(name: str, cells: Any, source: str, options: ReadOptions) -> list[C
     if _holds_vectors(cells):
         numbers = to_numpy(pc.list_flatten(cells).cast(pa.float64(), safe=False).chunks, np.float64, np.nan)
         return [VectorColumn(name, numbers.reshape(len(cells), -1), Notation())]
-    return spread(name, cells.to_pylist(), source, options)
+    return field_columns(name, cells.to_pylist(), source, options)
 
 
 def _categories(name: str, cells: Any, options: ReadOptions) -> Column:
-    """Through their levels as text, since a level may be of any type, such as the interval of `pandas.cut`."""
+    """A column of categories, whose levels may be of any type, as text."""
     chunks = [chunk for chunk in cells.chunks if len(chunk)]
     levels = [list(map(text_of, chunk.dictionary.to_pylist())) for chunk in chunks]
     words = [to_strings(texts).take(chunk.indices) for texts, chunk in zip(levels, chunks)]

@@ -7,7 +7,8 @@ from typing import Any
 
 from simcli.data.dataset import Dataset
 from simcli.errors import SimcliError
-from simcli.io.formats.records import Repeating, read_object
+from simcli.io.formats.fields import Repeating
+from simcli.io.formats.records import read_object
 from simcli.io.options import ReadOptions
 from simcli.io.source import Source
 from simcli.io.table import Table

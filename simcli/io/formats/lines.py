@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 
-from simcli.io.column import Column
+from simcli.io.column import Column, tidy
 from simcli.io.notation import GAPS, Notation
 from simcli.io.options import ReadOptions
 from simcli.io.source import Source
 from simcli.io.table import Table
+from simcli.io.written import number_repeats
 
 
 def read(source: Source, options: ReadOptions) -> Table:
@@ -18,5 +19,5 @@ def read(source: Source, options: ReadOptions) -> Table:
 def strings_table(strings: Sequence[str], source: str, names: Sequence[str] | None = None) -> Table:
     """A string is its own id, unless it has a name."""
     column = Column("text", strings, Notation(words=GAPS))
-    ids = column[:].named("") if names is None else Column("", names, Notation())
+    ids = Column("", number_repeats(list(map(tidy, strings if names is None else names))), Notation())
     return Table(source, [column], False, layout="wide", ids=ids, guess=False, kind="strings")

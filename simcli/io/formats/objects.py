@@ -9,10 +9,11 @@ import numpy as np
 from simcli.data.dataset import Array, Dataset
 from simcli.errors import SimcliError
 from simcli.io.column import ArrayColumn, Column, VectorColumn, text_of, tidy
+from simcli.io.formats.fields import field_columns
 from simcli.io.formats.grid import grid_table
 from simcli.io.formats.index import with_index
 from simcli.io.formats.matrix import dense_dataset, sparse_dataset
-from simcli.io.formats.records import read_object, spread
+from simcli.io.formats.records import read_object
 from simcli.io.notation import Notation
 from simcli.io.options import ReadOptions
 from simcli.io.table import Table
@@ -62,7 +63,7 @@ def read_array(array: Array, source: str, options: ReadOptions, *, mapped: bool 
 
 def _field(name: str, cells: Array, source: str, options: ReadOptions) -> list[Column]:
     if cells.dtype.kind not in "biuf":
-        return spread(
+        return field_columns(
             name, (cells.astype(str) if cells.dtype.kind == "S" else cells).tolist(), source, options
         )
     if cells.ndim > 1:

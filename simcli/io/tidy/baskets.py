@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from simcli.io import vocabulary
@@ -24,11 +24,12 @@ class Margins(NamedTuple):
 
 
 def expects_table(options: ReadOptions) -> bool:
+    """Whether an option has settled the format or the layout, which leaves no room to guess baskets."""
     return bool(options.format or options.wide or options.long)
 
 
 def find_margins(rows: Sequence[Row], options: ReadOptions) -> Margins:
-    """From the first rows of a file of baskets."""
+    """Whether these first rows of baskets have a header, and what their first column holds."""
     header = _has_header(rows) if options.header is None else options.header
     body = rows[header:]
     firsts, others = [row[0] for row in body], {cell for row in body for cell in row[1:]}
@@ -44,8 +45,7 @@ def find_margins(rows: Sequence[Row], options: ReadOptions) -> Margins:
 
 def are_baskets(rows: Sequence[Row], options: ReadOptions) -> bool:
     """Rows of varying length with no holes, whose members turn up in different positions."""
-    lengths = Counter(sum(cell.lower() not in GAPS for cell in row) for row in rows[1:])
-    if len(rows) < 3 or max(lengths.values()) > _USUAL_IN_A_TABLE * lengths.total():
+    if len(rows) < 3 or not vary_in_length(sum(cell.lower() not in GAPS for cell in row) for row in rows[1:]):
         return False
     margins = find_margins(rows, options)
     body = rows[margins.header :]
@@ -63,6 +63,11 @@ def are_baskets(rows: Sequence[Row], options: ReadOptions) -> bool:
     if 4 * sum(map(is_number, cells)) > len(cells) and (padded or not all(map(_ascends, baskets))):
         return False
     return _members_move(baskets)
+
+
+def vary_in_length(lengths: Iterable[int]) -> bool:
+    counts = Counter(lengths)
+    return max(counts.values()) <= _USUAL_IN_A_TABLE * counts.total()
 
 
 def _has_header(rows: Sequence[Row]) -> bool:
