@@ -17,7 +17,7 @@ from numba.core.errors import NumbaError
 from numba.extending import register_jitable
 from numba.np.arrayobj import populate_array
 
-from simcli.jit import intrinsics, linker
+from simcli.jit import float_intrinsics, intrinsics, linker
 from simcli.jit.key import Signature, references
 
 __all__ = ["Compiled", "NumbaError"]
@@ -26,7 +26,7 @@ __all__ = ["Compiled", "NumbaError"]
 _OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True, "no_cpython_wrapper": True}
 _C_LIBRARY = {*dir(math), "memset", "memcpy", "memmove", "rint", "fmax", "fmin"}
 _WORD = ir.IntType(64)
-_registered: set[FunctionType] = set(intrinsics.IMPLEMENTED)
+_registered: set[FunctionType] = {*intrinsics.IMPLEMENTED, *float_intrinsics.IMPLEMENTED}
 _in_use: list[Any] = []  # machine code is freed with its library
 
 
