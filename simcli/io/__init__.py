@@ -1,6 +1,6 @@
 """Reading: a file or an object becomes a Dataset.
 
-    source → formats/ → Table → roles → wide or long → Dataset
+    source → formats/ → Table → schema/ (layout, roles, types, kind) → Dataset
 
 A format whose meaning is fixed (arrays, LIBSVM, fingerprints) goes straight to a Dataset.
 """

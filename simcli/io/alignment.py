@@ -1,7 +1,6 @@
 """Lining up queries with a reference: the same columns, categories, classes and kind of storage."""
 
-from collections import Counter
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -11,35 +10,9 @@ from simcli.data.dataset import Bits, Dataset, Labels, Numbered, NumberTexts, Pi
 from simcli.data.storage import has_gaps, is_binary, to_bits, to_sparse
 from simcli.errors import Note, SimcliError, plural, suggest
 from simcli.io.labels import class_key, recode
+from simcli.io.lookup import Lookup, match_names
 from simcli.io.storage import checked_dense, move_columns, take_columns
 from simcli.io.table import fold
-
-
-class Lookup:
-    """Finds names in a list: as written, or else by `key`."""
-
-    def __init__(self, names: Sequence[str], key: Callable[[str], Hashable]) -> None:
-        self.names, self.key = names, key
-        self.exact = {name: at for at, name in enumerate(names)}
-
-    @cached_property
-    def by_key(self) -> dict[Hashable, int]:
-        return {self.key(name): at for at, name in enumerate(self.names)}
-
-    def extend(self, others: Sequence[str]) -> tuple[Sequence[str], list[int]]:
-        """The names and then what is new in `others`, and where each of `others` stands in that."""
-        unused = {self.exact[name] for name in others if name in self.exact}
-        taken, positions = set(unused), []
-        new: list[str] = []
-        for name in others:
-            if (at := self.exact.get(name)) in unused:
-                unused.remove(at)
-            elif (at := self.by_key.get(self.key(name))) is None or at in taken:
-                at = len(self.names) + len(new)
-                new.append(name)
-            taken.add(at)
-            positions.append(at)
-        return [*self.names, *new] if new else self.names, positions
 
 
 class Aligner:
@@ -197,24 +170,6 @@ def _first_index(columns: Sequence[str]) -> int | None:
 
 def _compounds(data: Dataset) -> list[tuple[str, str]]:
     return [(fold(compound.name), compound.type) for compound in data.compounds]
-
-
-def match_names(wanted: Sequence[str], names: Sequence[str]) -> list[int | None]:
-    """Where each wanted name stands among `names`, in any letter case. Repeated names pair off in order."""
-    if len(set(wanted)) == len(wanted) and set(wanted) <= set(names):  # `a` and `A` may both be there
-        exact = {name: at for at, name in reversed(list(enumerate(names)))}
-        return [exact[name] for name in wanted]
-    position = {key: at for at, key in enumerate(_with_counts(names))}
-    return [position.get(key) for key in _with_counts(wanted)]
-
-
-def _with_counts(names: Sequence[str]) -> list[tuple[str, int]]:
-    seen: Counter[str] = Counter()
-    keys = []
-    for name in map(fold, names):
-        keys.append((name, seen[name]))
-        seen[name] += 1
-    return keys
 
 
 def other_width(query: str, width: int, reference: str, expected: int) -> SimcliError:

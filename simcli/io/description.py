@@ -7,33 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from simcli.data.dataset import Array, Bits, Dataset, Sparse, Values
-from simcli.data.storage import transposed, unpack_bits
+from simcli.data.dataset import Bits, Dataset, Sparse, Values
 from simcli.errors import Note, SimcliError, ignore
-from simcli.io.column import Column
+from simcli.io.column_description import ColumnDescription, describe_column, describe_features
 from simcli.io.content import check_sheet, opened, read_content
 from simcli.io.options import ReadOptions
 from simcli.io.reading import DEFAULTS, with_layout
 from simcli.io.schema.interpret import Reading, find_roles, interpret
 from simcli.io.schema.roles import Role
-from simcli.io.schema.types.base import Text
-from simcli.io.schema.types.detect import find_type
 from simcli.io.summary import summary
 from simcli.io.table import Table
 
 _MOST_LISTED = 2**20  # of more features than this, as after hashing, only those with a cell are listed
-
-
-@dataclass(frozen=True)
-class ColumnDescription:
-    name: str
-    role: str  # id, label, group, feature or ignored; in a long table row, column, value or time
-    type: str  # one of options.TYPES, or `bit` for one bit of a fingerprint
-    missing: int
-    distinct: int
-    min: float | None
-    max: float | None
-    why: str
 
 
 @dataclass(frozen=True)
@@ -101,7 +86,7 @@ def _refused(format: str, table: Table, options: ReadOptions, problem: SimcliErr
         table, layout, roles = find_roles(table, options, "optional")
     except SimcliError:
         layout, roles = "unknown", [Role("feature", "no role is settled")] * len(table.columns)
-    columns = [_column(table, column, role) for column, role in zip(table.columns, roles)]
+    columns = [describe_column(table, column, role) for column, role in zip(table.columns, roles)]
     features = [column for column, role in zip(columns, roles) if role.is_compared]
     id_, label = (
         next((column.name for column in columns if column.role == name), None) for name in ("id", "label")
@@ -123,9 +108,9 @@ def _refused(format: str, table: Table, options: ReadOptions, problem: SimcliErr
 def _described(reading: Reading, options: ReadOptions) -> Description:
     dataset, table, label = reading.dataset, reading.table, reading.dataset.label
     if table is None or reading.layout == "nested":
-        compared = columns = _features(dataset)
+        compared = columns = describe_features(dataset)
     else:
-        columns = [_column(table, column, role) for column, role in zip(table.columns, reading.roles)]
+        columns = [describe_column(table, column, role) for column, role in zip(table.columns, reading.roles)]
         compared = [column for column, role in zip(columns, reading.roles) if role.is_compared]
     types = {column.name: column.type for column in compared}
     listed = dataset.columns if len(dataset.columns) <= _MOST_LISTED else [each.name for each in compared]
@@ -157,59 +142,6 @@ def _with_compounds(dataset: Dataset) -> Values:
     if not dataset.compounds:
         return dataset.values
     return np.column_stack([np.asarray(dataset.values), *(each.codes for each in dataset.compounds)])
-
-
-def _column(table: Table, column: Column, role: Role) -> ColumnDescription:
-    if role.name in ("id", "row", "column"):
-        levels = column.words.levels
-        blank = int((column.words.codes == levels.index("")).sum()) if "" in levels else 0
-        counts = blank, len(levels) - bool(blank)
-        return ColumnDescription(column.name, role.name, "text", *counts, None, None, role.why)
-    type_, numbers = role.type or Text(), np.empty(0)
-    with suppress(SimcliError):
-        type_ = role.type or find_type(column)
-        if type_.name == "number":
-            numbers = column.numbers
-            numbers = np.asarray(type_.read(table, column))
-    counts = column.gaps, column.distinct
-    return ColumnDescription(column.name, role.name, type_.name, *counts, *_extremes(numbers), role.why)
-
-
-def _extremes(numbers: Array) -> tuple[float | None, float | None]:
-    finite = numbers[np.isfinite(numbers)]
-    return (float(finite.min()), float(finite.max())) if len(finite) else (None, None)
-
-
-def _features(dataset: Dataset) -> list[ColumnDescription]:
-    """The columns of a format that has no table. Sparse columns with no cell at all are not listed."""
-    values, rows = dataset.values, len(dataset.ids)
-
-    def feature(at: int, cells: Array, missing: int, kind: str = "number") -> ColumnDescription:
-        distinct = np.unique(cells)
-        why = "set by the format"
-        return ColumnDescription(
-            dataset.columns[at], "feature", kind, missing, len(distinct), *_extremes(distinct), why
-        )
-
-    if isinstance(values, Bits):
-        ones = sum(unpack_bits(values[top : top + 4096]).sum(axis=0) for top in range(0, rows, 4096))
-        return [
-            feature(at, np.array([n == rows, n > 0], float), 0, "bit")
-            for at, n in enumerate(np.asarray(ones))
-        ]
-    if isinstance(values, np.ndarray):
-        return [feature(at, c[~np.isnan(c)], int(np.isnan(c).sum())) for at, c in enumerate(values.T)]
-    used, places = np.unique(values.columns, return_inverse=True)
-    turned = transposed(replace(values, columns=places, width=len(used)))[0]
-    described = []
-    for at, cells in zip(used.tolist(), np.split(turned.cells, turned.starts[1:-1])):
-        absent = rows - len(cells)
-        described.append(
-            feature(at, cells, absent)
-            if values.gaps
-            else feature(at, np.append(cells, [0] * bool(absent)), 0)
-        )
-    return described
 
 
 def _gaps(values: Values) -> int:

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from simcli.data.dataset import Dataset
-from simcli.io.alignment import match_names, missing_columns, other_width
+from simcli.io.alignment import missing_columns, other_width
 from simcli.io.column import Column
+from simcli.io.lookup import match_names
 from simcli.io.options import ReadOptions
 from simcli.io.schema.assign import wide_roles
 from simcli.io.schema.roles import Role, Roles, Schema, holder, holders, is_none

@@ -132,8 +132,9 @@ class Reference:
                 return read_long(content, roles, options, reference.kind)
             if self._by_schema and not self._is_long_ratings(content):
                 return wide_like(schema or schema_of(reference), content, options, reference.source)
-        unguessed = replace(options, label=None if reference.label else "none", group=None, type=())
-        return interpret(format, content, unguessed, "optional").dataset
+        if not options.transpose:  # there a label is left out, and must not become a row
+            options = replace(options, label=None if reference.label else "none", group=None, type=())
+        return interpret(format, content, options, "optional").dataset
 
     def _needs_roles(self, query: Dataset) -> bool:
         """Whether an array's columns are more than just the reference's numbers."""

@@ -112,6 +112,11 @@ def test_transposed_files_match_by_their_rows(pair, rows):
     assert (query.ids, rows(query)) == (["c"], [[5, 6]])
 
 
+def test_a_transposed_query_s_label_is_no_row(pair):
+    text = "id,a,b,class\nx,1,2,0\ny,3,4,1\n"
+    assert pair(text, text, transpose=True)[1].ids == ["a", "b"]
+
+
 def test_fingerprints_stay_bits(pair):
     assert isinstance(pair("#FPS1\n01\ta\n", "#FPS1\n03\tb\n")[1].values, Bits)
 

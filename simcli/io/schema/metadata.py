@@ -74,5 +74,6 @@ def _total(table: Table, keys: dict[int, str]) -> dict[int, str]:
         return {}
     parts = [table.columns[at] for at in keys if at < last and not table.columns[at].is_text]
     parts = [column for column in parts if column.name and not vocabulary.names_id(column.name)]
-    sums = sum(np.nan_to_num(column.numbers) for column in parts)
-    return {last: TOTAL} if len(parts) > 1 and np.allclose(sums, table.columns[last].numbers) else {}
+    with np.errstate(all="ignore"):
+        sums = sum(np.nan_to_num(column.numbers) for column in parts)
+        return {last: TOTAL} if len(parts) > 1 and np.allclose(sums, table.columns[last].numbers) else {}
