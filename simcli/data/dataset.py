@@ -185,6 +185,8 @@ class Dataset:
     # keeps its own unit), an ordered value counts steps, and the n-th latitude goes with the n-th longitude.
     types: Mapping[int, Literal["ordered", "date", "latitude", "longitude"]] = field(default_factory=dict)
     compounds: Sequence[Compound] = ()
+    # The names of a series' channels, if it has several. Each has as many columns, one channel after another.
+    channels: Sequence[str] = ()
     # The cells of every column of a wide table as they were written, by position in the file.
     written: Mapping[str, Sequence[str]] = field(default_factory=dict)
     positions: Array | None = None  # of the rows in the file, if they are not simply all of them

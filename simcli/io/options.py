@@ -34,3 +34,4 @@ class ReadOptions:
     type: Sequence[str] = ()  # each is COL=TYPE
     duplicates: str | None = None
     transpose: bool = False
+    series: bool | None = None  # None lets a plain id,time,value table be read as series
