@@ -1,0 +1,117 @@
+"""The scorer of the elastic distances."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from simcli.data.dataset import Array, Dataset
+from simcli.jit.lanes import LANES
+from simcli.metrics.series.costs import Elastic
+from simcli.metrics.series.loops import Room, block_kernel
+from simcli.metrics.series.rows import Series, encode
+from simcli.metrics.series.search import PrunedSearch
+from simcli.metrics.series.wavefront import Wavefront
+from simcli.parallel.workers import Workers, checkpoint
+from simcli.scoring.blocks import BAND_ROWS, split
+from simcli.scoring.fitted import FitOptions, FittedMetric
+from simcli.scoring.properties import Properties
+from simcli.scoring.scorer import Scorer, Scores
+from simcli.scoring.workload import Workload
+from simcli.search.graph import NeighborGraph
+from simcli.search.query import Query
+
+_CALL_CELLS = 2**30  # for one call of a kernel, which cannot be interrupted
+_FRONT_CELLS = 2**15  # an antidiagonal of this size stays in the cache
+_NUMPY_COST = 3  # of a cell of the table, in cells of a plain metric
+_PRUNE_FROM = 500  # cells of one table; smaller ones are filled sooner than bounded
+
+
+class FittedElastic(FittedMetric[Series]):
+    def __init__(
+        self, elastic: Elastic, metric: Properties, data: Dataset, options: FitOptions, workload: Workload
+    ) -> None:
+        self.elastic, self.preprocessing = elastic, options.preprocessing
+        self.references = encode(data, metric.name, options.preprocessing, options.note)
+        cells = _cells(elastic, self.references, self.references) * self.references.channels
+        super().__init__(metric, data, workload, _NUMPY_COST * cells)
+
+    def encode(self, data: Dataset) -> Series:
+        return encode(data, self.metric.name, self.preprocessing)
+
+    def scorer(self, queries: Series, references: Series) -> ElasticScorer:
+        return ElasticScorer(self.metric, self.elastic, queries, references, self.large)
+
+
+class ElasticScorer(Scorer[Series]):
+    is_expensive = True
+
+    def __init__(
+        self, metric: Properties, elastic: Elastic, queries: Series, references: Series, large: bool
+    ) -> None:
+        super().__init__(metric, queries, references, large)
+        self.elastic, self.cells = elastic, _cells(elastic, queries, references)
+        self.cost = self.cells * references.channels
+        if large:  # a few long series are still work for every core
+            self.block_rows = min(
+                BAND_ROWS, LANES * (1 + _CALL_CELLS // (LANES * self.cost * len(references)))
+            )
+        self.sides = [(queries, references)]
+        if elastic.by_channel and references.channels > 1:
+            self.sides = list(zip(queries.each_channel(), references.each_channel()))
+
+    def pairs(self, i: Array, j: Array) -> Scores:
+        totals = np.full(len(i), np.nan)
+        known = np.flatnonzero((self.queries.lengths[i] > 0) & (self.references.lengths[j] > 0))
+        if not self.large:
+            for part in split(known, _FRONT_CELLS // self.queries.points.shape[1]):
+                fronts = (Wavefront(self.elastic, x[i[part]], y[j[part]]) for x, y in self.sides)
+                totals[part] = sum(front.totals() for front in fronts)
+        elif len(known):
+            known = known[np.argsort(i[known], kind="stable")]
+            for part in np.split(known, np.flatnonzero(np.diff(i[known])) + 1):
+                totals[part] = self._totals(i[part[:1]], j[part])[0]
+        return self._scores(totals)
+
+    def block(self, i: Array, start: int, stop: int) -> Scores:
+        if not self.large:
+            return super().block(i, start, stop)
+        return self._scores(self._totals(i, np.arange(start, stop)))
+
+    def search(self, query: Query, rows: Array, workers: Workers) -> Iterator[NeighborGraph] | None:
+        wants_few = query.threshold is not None or 4 * query.k < np.count_nonzero(self.references.lengths)
+        if not (self.large and wants_few and self.cells >= _PRUNE_FROM and len(self.sides) == 1):
+            return None
+        pruned = PrunedSearch(self.elastic, self.queries, self.references)
+        cells = self.cells / 2 if self.is_symmetric_on(rows) else self.cells
+        return pruned.run(query, rows, workers) if pruned.pays(query, rows, cells) else None
+
+    def _scores(self, totals: Array) -> Scores:
+        return Scores(np.sqrt(totals) if self.elastic.squared else totals)
+
+    def _totals(self, i: Array, j: Array) -> Array:
+        if len(i) * -(-len(j) // LANES) > 1.2 * len(j) * -(-len(i) // LANES):  # the queries fill more lanes
+            return np.asarray(sum(self._align(y, j, x, i) for x, y in self.sides)).T.copy()
+        return np.asarray(sum(self._align(x, i, y, j) for x, y in self.sides))
+
+    def _align(self, x: Series, i: Array, y: Series, j: Array) -> Array:
+        """Series of like length share a panel. An empty one has no score."""
+        elastic, room, totals = self.elastic, Room.of(y), np.full((len(i), len(j)), np.nan)
+        kernel = block_kernel(elastic.costs, y.channels > 1)
+        columns = np.argsort(y.lengths[j], kind="stable")[np.count_nonzero(y.lengths[j] == 0) :]
+        for rows in split(np.flatnonzero(x.lengths[i]), _CALL_CELLS // (LANES * self.cost)):
+            for part in split(columns, LANES * max(1, _CALL_CELLS // (LANES * self.cost * len(rows)))):
+                checkpoint()
+                out = np.empty((len(rows), len(part)))
+                kernel(
+                    x.points, x.lengths, i[rows], y.points, y.lengths, j[part], *room,
+                    elastic.window, *elastic.parameters, out,
+                )  # fmt: skip
+                totals[np.ix_(rows, part)] = out
+        return totals
+
+
+def _cells(elastic: Elastic, x: Series, y: Series) -> int:
+    """About how many cells of a pair's table lie within the window."""
+    share = 1 - (1 - elastic.window) ** 2
+    n, m = x.lengths.mean(), y.lengths.mean()
+    return int(share * n * m + (1 - share) * max(n, m)) + 1
