@@ -106,3 +106,52 @@ def fingerprints(random, rows, bits, draws):
 def scattered(random, rows, width, per_row):
     cells = sparse(random, rows, width, per_row).tocoo()
     return pl.DataFrame({"userId": cells.col, "movieId": cells.row, "rating": cells.data + 1}).write_csv()
+
+
+def typed(random, rows, with_text):
+    """Ten numbers in different units and five categories; perhaps with tags and a sentence."""
+    table = _frame(random.lognormal(size=(rows, 10)) * np.geomspace(1, 1e5, 10))
+    for at, levels in enumerate((2, 4, 7, 12, 20)):
+        table = table.with_columns(pl.Series(f"c{at}", [f"k{level}" for level in random.integers(levels, size=rows)]))
+    if not with_text:
+        return table
+
+    def cells(words, least, most, separator):
+        lengths, weights = random.integers(least, most + 1, rows), 1 / np.arange(1, words + 1)
+        drawn = np.split(random.choice(words, lengths.sum(), p=weights / weights.sum()), lengths.cumsum()[:-1])
+        return pl.Series([separator.join(map(_word, dict.fromkeys(cell.tolist()))) for cell in drawn])
+
+    return table.with_columns(genres=cells(30, 1, 4, "|"), plot=cells(20_000, 10, 25, " "))
+
+
+def _word(number):
+    return "".join(chr(ord("a") + int(digit)) for digit in f"{number:03}") + "o"
+
+
+# Well-behaved rows with one thing about them that defeats a screen.
+
+
+def stamped(random, rows, width, dates):
+    """The first column holds epoch seconds: so many different ones."""
+    table = random.normal(size=(rows, width))
+    table[:, 0] = random.integers(1.6e9, 1.7e9, dates)[random.integers(dates, size=rows)]
+    return table
+
+
+def sentinels(random, rows, width):
+    return np.where(random.random((rows, width)) < 0.01, -999_999_999, random.normal(size=(rows, width)))
+
+
+def cauchy(random, rows, width):
+    return random.standard_cauchy((rows, width))
+
+
+def census(random, rows):
+    """Six unscaled numbers, two of them mostly 0, and eight lopsided categories."""
+    rare = random.lognormal(8, 1, (rows, 2)) * (random.random((rows, 2)) < 0.07)
+    spans = [random.integers(low, high, rows) for low, high in ((17, 90), (1, 17), (1, 99))]
+    table = _frame(np.column_stack([random.lognormal(12, 0.6, rows), rare, *spans]).round())
+    for at, levels in enumerate((2, 5, 6, 7, 9, 15, 16, 42)):
+        codes = _long_tailed(random, levels, rows, 1)
+        table = table.with_columns(pl.Series(f"c{at}", [f"k{code}" for code in codes]))
+    return table

@@ -100,7 +100,7 @@ def test_an_undefined_score_is_empty_or_null(simcli):
     outcome = simcli("pairwise odd.csv -m cosine")
     assert outcome.rows()[3] == ["'=1+1", *[""] * 6]
     assert "11 scores undefined" in outcome.err
-    assert set(simcli("pairwise odd.csv --format json").json()["cosine"]["=1+1"].values()) == {None}
+    assert set(simcli("pairwise odd.csv -m cosine --format json").json()["cosine"]["=1+1"].values()) == {None}
     assert simcli("check order odd.csv --layout pairs").rows()[2] == [
         "[bold]x[/]",
         "'=1+1",
@@ -113,7 +113,7 @@ def test_an_undefined_score_is_empty_or_null(simcli):
 
 def test_ids_stay_text(simcli):
     ids = ["[bold]x[/]", "$a_b$", "=1+1", "\x1b[31mred", "東京タワー", 'a,"b"']
-    assert list(simcli("pairwise odd.csv --format json").json()["cosine"]) == ids
+    assert list(simcli("pairwise odd.csv -m cosine --format json").json()["cosine"]) == ids
     assert simcli("pairwise odd.csv -m dot").rows()[0] == ["id", *ids[:2], "'=1+1", *ids[3:]]
     header = simcli("pairwise odd.csv -m dot --format markdown").out.splitlines()[0]
     assert header == r'| id | \[bold\]x\[/\] | \$a\_b\$ | =1+1 | \\x1b\[31mred | 東京タワー | a,"b" |'

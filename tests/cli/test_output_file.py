@@ -53,7 +53,7 @@ def test_replacing_keeps_links_and_permissions(simcli):
         ("pairwise odd.csv -o nowhere/a.csv", "Could not write nowhere/a.csv: No such file"),
         ("pairwise odd.csv -o a.xlsx", "give --format"),
         ("pairwise odd.csv -o old.png", "use --plot"),
-        ("pairwise odd.csv -o a.npy", "Choose it with -m"),
+        ("pairwise odd.csv -m cosine,dot -o a.npy", "Choose it with -m"),
         ("classify absent.csv -o a.npy", "cannot be written as a .npy"),
         ("pairwise absent.csv --plot a.gif", ".png, .svg or .pdf"),
         ("pairwise odd.csv --plot old.png -o old.png --format csv", "both name"),

@@ -151,13 +151,13 @@ def test_ctrl_c_in_native_code(start):
 
 
 def test_ctrl_c_while_the_reader_stalls(start):
-    process = start("exec simcli pairwise wine.csv -q")
+    process = start("exec simcli pairwise wine.csv -m cosine,tanimoto -q")
     process.stdout.readline()
     assert_ends(process, signal.SIGINT)
 
 
 def test_an_ignored_signal_stays_ignored(start):
-    process = start("trap '' HUP; exec simcli pairwise wine.csv -q")
+    process = start("trap '' HUP; exec simcli pairwise wine.csv -m cosine,tanimoto -q")
     process.stdout.readline()
     process.send_signal(signal.SIGHUP)
     assert len(process.stdout.readlines()) == 2 * 178

@@ -96,7 +96,7 @@ def test_csv_on_a_terminal_runs_no_escape_code(terminal):
 
 
 def test_an_ascii_locale(shell):
-    table = shell("LC_ALL=C PYTHONIOENCODING=ascii simcli pairwise odd.csv --format table")
+    table = shell("LC_ALL=C PYTHONIOENCODING=ascii simcli pairwise odd.csv -m cosine,tanimoto --format table")
     assert table.status == 0 and (table.out + table.err).isascii()
     assert "tanimoto <= cosine" in table.out and r"\u6771\u4eac" in table.out and "?" not in table.out
     assert "東京タワー" in shell("LC_ALL=C PYTHONIOENCODING=ascii simcli pairwise odd.csv").out

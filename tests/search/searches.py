@@ -6,6 +6,8 @@ from simcli.metrics import resolve
 from tests import textbook
 from tests.support import assert_close, matrix, neighbors
 
+DISJOINT_SETS = ("jaccard", "dice", "overlap", "tversky", "russellrao", "sokalsneath")
+DISJOINT_BITS = ("cosine", "tanimoto", "dot", "ruzicka")
 SHAPES = ("cloud", "outliers", "clusters", "duplicates", "lattice", "offset")
 
 
@@ -45,13 +47,17 @@ def assert_lists_follow_matrix(rows, metric, route, goals, scores=None, **option
     shared = gaps and (options.get("missing") or textbook.gap_rule(metric, "labels" in options)) == "shared"
     overlap = textbook.overlaps(rows, against) if gaps else None
     usual = np.maximum(np.ceil((~np.isnan(rows)).sum(axis=1) / 4), min(3, rows.shape[1])) * shared
+    # Disjoint sets are no neighbours.
+    name, cells = metric.split(":")[0], np.nan_to_num(rows if against is None else np.vstack([rows, against]))
+    of_sets = name in DISJOINT_SETS or (name in DISJOINT_BITS and np.isin(cells, (0, 1)).all())
+    listable = np.where(of_sets & (scores == 0), np.nan, scores)
     for goal in map(dict, goals):
         if "share" in goal:
             ordered = np.sort(scores[~np.isnan(scores)])[:: -1 if record.similarity else 1]
             goal["threshold"] = ordered[int(goal.pop("share") * len(ordered))]
         asked = np.array(goal.get("query", range(len(rows))))
         expected = textbook.lists(
-            scores[asked],
+            listable[asked],
             metric,
             goal.get("k"),
             goal.get("threshold"),
