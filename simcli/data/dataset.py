@@ -1,6 +1,7 @@
 """A file's content once its meaning is settled: ids, values, gaps and the label."""
 
 import math
+from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, overload
@@ -73,8 +74,22 @@ def first_copies(rows: Array) -> Array:
     return first[copy_of]
 
 
-class Picked(Sequence[str]):
-    """Some of a sequence's names, made only when they are asked for."""
+class LazyTexts(Sequence[str]):
+    """Strings that are made only when they are asked for."""
+
+    @abstractmethod
+    def text(self, at: int) -> str: ...
+
+    @overload
+    def __getitem__(self, at: int) -> str: ...
+    @overload
+    def __getitem__(self, at: slice) -> list[str]: ...
+    def __getitem__(self, at: int | slice) -> str | list[str]:
+        return list(map(self.text, range(len(self))[at])) if isinstance(at, slice) else self.text(at)
+
+
+class Picked(LazyTexts):
+    """Some of a sequence's names."""
 
     def __init__(self, names: Sequence[object], places: Sequence[int] | Array) -> None:
         self.names, self.places = names, places
@@ -85,13 +100,7 @@ class Picked(Sequence[str]):
     def __iter__(self) -> Iterator[str]:
         return (str(self.names[place]) for place in self.places)
 
-    @overload
-    def __getitem__(self, at: int) -> str: ...
-    @overload
-    def __getitem__(self, at: slice) -> list[str]: ...
-    def __getitem__(self, at: int | slice) -> str | list[str]:
-        if isinstance(at, slice):
-            return list(Picked(self.names, self.places[at]))
+    def text(self, at: int) -> str:
         return str(self.names[self.places[at]])
 
 
@@ -107,8 +116,8 @@ def number_text(number: float) -> str:
     return "" if math.isnan(number) else repr(float(number)).removesuffix(".0")
 
 
-class NumberTexts(Sequence[str]):
-    """One column of an array as text, made only when it is asked for."""
+class NumberTexts(LazyTexts):
+    """One column of an array as text."""
 
     def __init__(self, values: Array, column: int = 0) -> None:
         # The whole array and no view of it, so that a pickle holds the numbers once.
@@ -117,15 +126,8 @@ class NumberTexts(Sequence[str]):
     def __len__(self) -> int:
         return len(self.values)
 
-    @overload
-    def __getitem__(self, at: int) -> str: ...
-    @overload
-    def __getitem__(self, at: slice) -> list[str]: ...
-    def __getitem__(self, at: int | slice) -> str | list[str]:
-        numbers = self.values[at] if self.values.ndim == 1 else self.values[at, self.column]
-        return (
-            list(map(number_text, numbers.tolist())) if isinstance(at, slice) else number_text(float(numbers))
-        )
+    def text(self, at: int) -> str:
+        return number_text(self.values[at] if self.values.ndim == 1 else self.values[at, self.column])
 
 
 @dataclass(frozen=True)

@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, overload
+from typing import Any
 
-from simcli.data.dataset import Picked
+from simcli.data.dataset import LazyTexts, Picked
 from simcli.io.column import Column, VectorColumn, Words
 
 
-class Cells(Sequence[str]):
+class Cells(LazyTexts):
     """A column's cells as text."""
 
     def __init__(self, column: Column) -> None:
@@ -23,13 +23,7 @@ class Cells(Sequence[str]):
     def __len__(self) -> int:
         return len(self._column)
 
-    @overload
-    def __getitem__(self, at: int) -> str: ...
-    @overload
-    def __getitem__(self, at: slice) -> list[str]: ...
-    def __getitem__(self, at: int | slice) -> str | list[str]:
-        if isinstance(at, slice):
-            return [self[row] for row in range(len(self))[at]]
+    def text(self, at: int) -> str:
         if isinstance(self._column, VectorColumn):  # spelling them all would take long
             return self._column.cell(range(len(self))[at])
         return self._words.levels[int(self._words.codes[at])]

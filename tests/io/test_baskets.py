@@ -135,3 +135,29 @@ def test_a_repeated_line_keeps_an_id_of_its_own(read):
 def test_one_short_row_in_a_list_of_rows_is_a_mistake():
     with pytest.raises(SimcliError, match="row 10 has 1 values"):
         load([["red", "big"]] * 9 + [["red"]])
+
+
+@pytest.mark.parametrize("title", ["Till report for March\n", "Till report for March,,,\n,,,\n"])
+def test_a_title_is_no_basket(read, members, title):
+    assert list(members(read(title + joined(BASKETS))).values()) == list(map(set, BASKETS))
+
+
+def test_padded_baskets_may_have_holes(read, members):
+    text = "tea,,jam,\njam,tea,bread,\nrice,,,\nbread,rice,beans,tea\n,beans,,jam\n"
+    assert list(members(read(text)).values()) == [set(line.split(",")) - {""} for line in text.split()]
+
+
+def test_a_column_for_each_member(read):
+    data = read("id,tea,jam,rice\na,tea,,rice\nb,,jam,\nc,tea,jam,\n")
+    assert (data.kind, data.values.tolist()) == ("sets", [[1, 0, 1], [0, 1, 0], [1, 1, 0]])
+
+
+@pytest.mark.parametrize("top", ["{}\n\n", "{}\nname\n", "{}\n\ncompany\n"])
+def test_a_title_is_no_string_of_the_list(read, top):
+    text = top.format("Supplier list 2024") + pd.Series(FIRMS).to_csv(index=False, header=False)
+    assert list(read(text).ids) == FIRMS
+
+
+def test_gene_sets(read, members):
+    text = "GROWTH\thttps://example.org/1\tAB1\tCD2\t\nREPAIR\t\tCD2\n"
+    assert members(read(text, "sets.gmt")) == {"GROWTH": {"AB1", "CD2"}, "REPAIR": {"CD2"}}

@@ -56,6 +56,7 @@ REGISTRY = {
         opening=rb"\s*+\d++[ \t]*+[\r\n]\s*+(?:[^\s,;]+(?: [^\s,;]+)?[ \t]*+[\r\n]\s*+)?" + _NAME_AND_NUMBER,
     ),
     "baskets": Format("baskets.read", (".basket", ".baskets")),
+    "gmt": Format("baskets.read_gmt", (".gmt",)),
     "fasta": Format(
         "sequences.read_fasta",
         (".fasta", ".fa", ".faa", ".fna"),

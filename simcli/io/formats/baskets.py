@@ -14,9 +14,11 @@ from simcli.io.notation import is_number
 from simcli.io.options import ReadOptions
 from simcli.io.source import Source
 from simcli.io.table import Table
-from simcli.io.tidy.baskets import are_baskets, expects_table, find_margins
+from simcli.io.tidy.baskets import are_baskets, expects_table, find_margins, without_title
 from simcli.io.tidy.decoration import comment_lines
+from simcli.io.tidy.heading import skipped_lines
 from simcli.io.tidy.rows import SAMPLE_ROWS, Row
+from simcli.io.written import number_repeats
 
 
 def recognises(source: Source, options: ReadOptions) -> bool:
@@ -42,6 +44,16 @@ def read(source: Source, options: ReadOptions) -> Table:
     return listed_baskets(_uncommented(rows), source.name, options)
 
 
+def read_gmt(source: Source, options: ReadOptions) -> Table:
+    """Gene sets: a name, a description and then the genes, set apart by tabs."""
+    lines = source.text().splitlines()[options.skip_rows :]
+    rows = [list(map(tidy, line.split("\t"))) for line in lines if line.strip()]
+    if not any(row[2:] for row in rows):
+        raise SimcliError(f"{source.name}: expected a name, a description and genes, set apart by tabs.")
+    genes = [list(filter(None, row[2:])) for row in rows]
+    return baskets_table(genes, source.name, number_repeats([row[0] for row in rows]))
+
+
 def _uncommented(rows: list[list[str]]) -> list[list[str]]:
     return [row for row in rows if not row[0].startswith("# ")]
 
@@ -50,6 +62,8 @@ def listed_baskets(rows: Sequence[Row], source: str, options: ReadOptions) -> Ta
     """From rows of stripped cells, which may have a header, ids and padding."""
     if not rows:
         raise SimcliError(f"{source} has no rows.")
+    body = without_title(rows)
+    rows, titles = body, len(rows) - len(body)
     margins = find_margins(rows[:SAMPLE_ROWS], options)
     rows, gaps = rows[margins.header :], set(options.na)
     members: Iterable[list[str]] = map(margins.members, rows)
@@ -57,6 +71,7 @@ def listed_baskets(rows: Sequence[Row], source: str, options: ReadOptions) -> Ta
     has_ids = margins.first_column == "id"
     table = baskets_table(baskets, source, [tidy(row[0]) for row in rows] if has_ids else None)
     table.remarks = ("baskets",) + ("a header",) * margins.header + ("ids from the first column",) * has_ids
+    table.remarks += tuple(skipped_lines(titles))
     return table
 
 

@@ -19,9 +19,11 @@ def read(source: Source, options: ReadOptions) -> Table:
     if dialect.delimiter == "\t" and (width := _full_width([row for _, row in sample])):
         dialect = dialect._replace(full_width=width)
         sample = sample_rows(top, dialect)
+    has_title = options.header is None and _has_title_apart(sample)
+    sample = sample[has_title:]
     rows = [row for _, row in sample]
     commas = dialect.delimiter == "," and '\n"' not in top
-    heading = find_heading(rows, options, source.name, commas=commas, skipped=text.comments)
+    heading = find_heading(rows, options, source.name, commas=commas, skipped=text.comments + has_title)
     rows = rows[heading.start :]
     notation = guess_notation((cell for row in rows for cell in row), options)
     if dialect.delimiter == ";" and not notation.decimal:
@@ -31,6 +33,15 @@ def read(source: Source, options: ReadOptions) -> Table:
     table = heading.table(source.name, body.columns(notation), body.place)
     table.remarks += text.remarks
     return table
+
+
+def _has_title_apart(sample: list[tuple[int, list[str]]]) -> bool:
+    """Whether a single column opens with a phrase that its only blank line sets apart from the rest."""
+    if len(sample) < 4 or any(len(row) > 1 for _, row in sample):
+        return False
+    (first, (phrase,)), (second, _), (last, _) = sample[0], sample[1], sample[-1]
+    is_apart = second - first > 1 and last - second == len(sample) - 2
+    return is_apart and len(phrase.split()) > 2 and "\n" not in phrase
 
 
 def _refuse_doubtful_marks(rows: list[list[str]], source: Source) -> None:

@@ -2,6 +2,7 @@
 
 from simcli.errors import SimcliError
 from simcli.io import vocabulary
+from simcli.io.column import Column
 from simcli.io.options import LabelNeed, ReadOptions
 from simcli.io.parallel import for_each
 from simcli.io.schema.identifiers import CODES, NAMES, ROW_NAMES, id_roles
@@ -9,7 +10,7 @@ from simcli.io.schema.matrix import matrix_roles
 from simcli.io.schema.metadata import metadata_roles
 from simcli.io.schema.roles import Role, Roles, chosen, is_none
 from simcli.io.schema.target import guessed_label, named_label
-from simcli.io.schema.types.base import Category, ColumnType, Number, Text
+from simcli.io.schema.types.base import Category, ColumnType, Number, Text, Tick
 from simcli.io.schema.types.declared import declared_types
 from simcli.io.schema.types.detect import find_type
 from simcli.io.schema.types.places import find_coordinates
@@ -22,6 +23,10 @@ BESIDE_MATRIX = "no part of the matrix"
 
 def wide_roles(table: Table, options: ReadOptions, need: LabelNeed) -> Roles:
     return _Assignment(table, options, need).settle()
+
+
+def _is_ticked(column: Column, type_: ColumnType) -> bool:
+    return isinstance(type_, Category) and column.is_text and column.distinct == 1 and column.gaps > 0
 
 
 class _Assignment:
@@ -124,6 +129,9 @@ class _Assignment:
         types |= find_coordinates(table, guessed)
         if table.as_given and not is_none(self.options.id):  # other tables' ids: equal or not
             types |= {at: Category() for at in guessed if vocabulary.names_id(columns[at].name)}
+        ticks = [at for at in types if at not in self.declared and _is_ticked(columns[at], types[at])]
+        if len(ticks) > 2:  # fewer may be categories of which one level happens to be present
+            types |= dict.fromkeys(ticks, Tick())
         vectors = [at for at, type_ in types.items() if type_.name in ("vector", "bits")]
         for at, type_ in types.items():
             beside = len(vectors) == 1 and not (self.asked or at in vectors or at in self.declared)

@@ -3,12 +3,13 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from simcli.io import vocabulary
 from simcli.io.notation import GAPS, is_number
 from simcli.io.options import ReadOptions
-from simcli.io.tidy.rows import Row, usual_width
+from simcli.io.tidy.rows import SAMPLE_ROWS, Row, usual_width
 
 _USUAL_IN_A_TABLE = 0.8  # a table with a title or a few broken rows has more rows of one length than this
 
@@ -28,6 +29,14 @@ def expects_table(options: ReadOptions) -> bool:
     return bool(options.format or options.wide or options.long)
 
 
+def without_title(rows: Sequence[Row]) -> Sequence[Row]:
+    """A title stands alone on a first line, and has more words than any member below it."""
+    top = next((at for at, row in enumerate(rows[:SAMPLE_ROWS]) if any(row[1:])), 0)
+    most_words = max([2, *(len(cell.split()) for row in rows[top:SAMPLE_ROWS] for cell in row)])
+    titles = takewhile(lambda row: len(row[0].split()) > most_words, rows[:top])
+    return rows[len(list(titles)) :]
+
+
 def find_margins(rows: Sequence[Row], options: ReadOptions) -> Margins:
     """Whether these first rows of baskets have a header, and what their first column holds."""
     header = _has_header(rows) if options.header is None else options.header
@@ -44,25 +53,32 @@ def find_margins(rows: Sequence[Row], options: ReadOptions) -> Margins:
 
 
 def are_baskets(rows: Sequence[Row], options: ReadOptions) -> bool:
-    """Rows of varying length with no holes, whose members turn up in different positions."""
+    """Rows of varying length whose members turn up in different positions."""
+    rows = without_title(rows)
     if len(rows) < 3 or not vary_in_length(sum(cell.lower() not in GAPS for cell in row) for row in rows[1:]):
         return False
     margins = find_margins(rows, options)
     body = rows[margins.header :]
     baskets = list(map(margins.members, body))
     padded = len(set(map(len, body))) == 1
-    if any(
+    cells = [cell for basket in baskets for cell in basket]
+    has_holes = any(
         list(row[bool(margins.first_column) :][: len(basket)]) != basket for row, basket in zip(body, baskets)
-    ):
+    )
+    if has_holes and (not padded or any(map(is_number, cells)) or not _is_padding(body)):
         return False
     if len({len(basket) for basket in baskets} - {0, 1}) < 2 or (padded and _names_columns(rows, margins)):
         return False
     if sum(len(set(basket)) < len(basket) for basket in baskets) > len(baskets) / 10:
         return False
-    cells = [cell for basket in baskets for cell in basket]
     if 4 * sum(map(is_number, cells)) > len(cells) and (padded or not all(map(_ascends, baskets))):
         return False
-    return _members_move(baskets)
+    return _members_move([row[bool(margins.first_column) :] for row in body] if has_holes else baskets)
+
+
+def _is_padding(rows: Sequence[Row]) -> bool:
+    """Empty cells may be padding, but NA or ? stands for a value that a table lacks."""
+    return not any(cell and cell.lower() in GAPS for row in rows for cell in row)
 
 
 def vary_in_length(lengths: Iterable[int]) -> bool:
@@ -105,11 +121,12 @@ def _ascends(basket: list[str]) -> bool:
     return len(numbers) == len(basket) and numbers == sorted(numbers)
 
 
-def _members_move(baskets: list[list[str]]) -> bool:
+def _members_move(baskets: Sequence[Row]) -> bool:
     positions = defaultdict(list)
     for basket in baskets:
         for at, member in enumerate(basket):
-            positions[member].append(at)
+            if member:
+                positions[member].append(at)
     repeated = [set(places) for places in positions.values() if len(places) > 1]
     moving = [places for places in repeated if len(places) > 1]
     return 3 * len(moving) >= len(repeated) and any(0 in places for places in moving)

@@ -55,7 +55,7 @@ def find_heading(
     top = 0 if options.header is False else _preamble(rows, width, gaps)
     if options.header is not False and (heading := _stacked(rows, top, gaps, skipped)):
         return heading
-    remarks = _skipped(skipped + top)
+    remarks = skipped_lines(skipped + top)
     first, body = rows[top], rows[top + 1 :]
     header = _is_header(first, body, gaps) if options.header is None else options.header
     if header is None:
@@ -81,7 +81,7 @@ def find_heading(
     return Heading(names, top + 1 + bool(annotation), len(names), tuple(remarks))
 
 
-def _skipped(lines: int) -> list[str]:
+def skipped_lines(lines: int) -> list[str]:
     return [f"skipped {plural(lines, 'line')} above the table"] if lines else []
 
 
@@ -90,7 +90,7 @@ def _stacked(rows: Sequence[Row], top: int, gaps: frozenset[str], skipped: int) 
     titles = next((at for at, row in enumerate(rows) if any(row[1:])), 0)
     for upper in sorted({min(titles, _MOST_TITLE_ROWS), max(top - 1, 0), top}):
         if any(rows[upper][1:]) and (header := stacked_header(rows[upper:], gaps)):
-            remarks = (*_skipped(skipped + upper), f"a header of {header.height} rows")
+            remarks = (*skipped_lines(skipped + upper), f"a header of {header.height} rows")
             return Heading(list(map(tidy, header.names)), upper + header.height, len(header.names), remarks)
     return None
 
@@ -107,6 +107,8 @@ def _preamble(rows: Sequence[Row], width: int, gaps: frozenset[str]) -> int:
     if comments and rows[comments - 1][0] == "#" and len(rows[comments - 1]) == width:
         return comments - 1
     rows = rows[comments:]
+    if width == 1 and (titles := _above_list(rows)):
+        return comments + titles
     used = [at for at in range(width) if any(at < len(row) and row[at] for row in rows[len(rows) > 2 :])]
 
     def is_full(row: Row) -> bool:
@@ -118,15 +120,25 @@ def _preamble(rows: Sequence[Row], width: int, gaps: frozenset[str]) -> int:
         return comments
     row = rows[top]
     words, numbers = above_numbers(row, rows[top + 1 :], gaps)
-    titles = all(sum(map(bool, above)) == 1 and not any(map(is_number, above)) for above in rows[:top])
+    are_titles = all(sum(map(bool, above)) == 1 and not any(map(is_number, above)) for above in rows[:top])
     years = len(numbers) > 1 and are_years(
         [row[at] for at in numbers], numbers_below(rows[top + 1 :], numbers)
     )
     headed = len(words) > len(numbers) or years or any(map(vocabulary.is_heading, row))
     unlike_data = all(len(above) == 1 for above in rows[:top]) or 0 in numbers
     # One word above two columns may head a single column with decimal commas.
-    apart = titles and unlike_data and (width > 2 or len(rows[top - 1]) > 1)
+    apart = are_titles and unlike_data and (width > 2 or len(rows[top - 1]) > 1)
     return comments + top if apart or (headed and not _is_units(row, rows[top + 1 :], gaps)) else comments
+
+
+def _above_list(rows: Sequence[Row]) -> int:
+    """How many phrases stand above the header of a single column, if that is a word such as `name`."""
+    for at, (cell, *_) in enumerate(rows[:4]):
+        if " " not in cell:
+            return (
+                at if cell.lower() in ("name", "names", "title", "text", "id") and len(rows) > at + 2 else 0
+            )
+    return 0
 
 
 def _is_header(first: Row, body: Sequence[Row], gaps: frozenset[str]) -> bool | None:
@@ -203,7 +215,7 @@ def _is_units(row: Row, body: Sequence[Row], gaps: frozenset[str]) -> bool:
         return False
     words = above_numbers(row, body, gaps)[0]
     bracketed = all(cell[0] + cell[-1] in ("()", "[]") for cell in row if cell)
-    onlyabove_numbers = not row[0] and all(
+    only_above_numbers = not row[0] and all(
         at in words for at, cell in enumerate(row[:SAMPLE_COLUMNS]) if cell
     )
-    return bool(words) and (bracketed or onlyabove_numbers) and not any(cell[:1].isdigit() for cell in row)
+    return bool(words) and (bracketed or only_above_numbers) and not any(cell[:1].isdigit() for cell in row)

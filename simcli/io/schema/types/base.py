@@ -38,6 +38,15 @@ class Category(ColumnType):
         return sorted_words(column.filled)
 
 
+class Tick(ColumnType):
+    """A box that is ticked, with one word or mark, or else left empty: 1 or 0."""
+
+    name = "number"
+
+    def read(self, table: Table, column: Column) -> Array:
+        return (column.filled.codes >= 0).astype(np.float64)
+
+
 class Text(ColumnType):
     name = "text"
 
