@@ -1,0 +1,30 @@
+"""The ridge penalty that suits the data: thin, noisy ratings need a large one, clear tastes a small one."""
+
+import numpy as np
+
+from simcli.data.dataset import Array
+
+ITEMS, RATERS = 256, 1000  # so many are enough to choose on
+_CANDIDATES = [step * 10.0**power for power in range(-1, 5) for step in (1, 3)]
+
+
+def choose_penalty(gram: Array, means: Array, count: int, sample: Array) -> float:
+    """The one under which the raters of `sample` are best predicted, each by a model fitted without them.
+
+    `gram` is XᵀX over all `count` raters, and `means` are X's columns' means. Ridge regression has its
+    leave-one-out residuals in closed form, so nothing is fitted twice.
+    """
+    variances, axes = np.linalg.eigh(gram - count * np.outer(means, means))
+    rotated = (sample - means) @ axes
+    sizes = np.maximum((sample**2).sum(axis=1), 1)  # or the few who rate everything would decide
+
+    def error(penalty: float) -> float:
+        inverse = 1 / (np.maximum(variances, 0) + penalty)
+        solved = rotated * inverse @ axes.T
+        residuals = solved / (axes**2 @ inverse)
+        # An item does not predict itself, so its own part in a rater's leverage is taken out.
+        leverage = (rotated**2 @ inverse + 1 / count)[:, None] - solved * residuals
+        return float((((residuals / np.maximum(1 - leverage, 1e-9)) ** 2).sum(axis=1) / sizes).sum())
+
+    # A penalty acts like so many raters who like one item alone. They should not outnumber the real ones.
+    return min((each for each in _CANDIDATES if each <= count), key=error)
