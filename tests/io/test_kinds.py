@@ -44,6 +44,7 @@ def with_gaps(cells, share):
         (frame(RANDOM.random((30, 3)), "lon lat height"), "mixed"),
         (DISTANCES, "precomputed"),
         (frame(["Ann Lee", "Anne Lee", "Bo Chan"], "customer"), "trigram"),
+        (frame(["Ann Lee", "Anne Lee"] * 9, "name"), "trigram"),
         ([{"id": 1, "name": "Ann Lee"}, {"id": 2, "name": "Anne Lee"}], "trigram"),
         ({f"p{n}": {"height": 1.5 + n / 9, "income": 900 * n} for n in range(5)}, "mixed"),
         (DATA / "wine.csv", "mixed"),

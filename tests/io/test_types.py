@@ -64,6 +64,7 @@ def test_films(read):
         (["€1.5M", "€500K", "€0"], [1.5e6, 5e5, 0]),
         (["10,000+", "5,000,000+", "100+"], [1e4, 5e6, 100]),
         (["5'6", "6'0", "5'9\""], [5.5, 6, 5.75]),
+        (["950", "12", "1.2k"], [950, 12, 1200]),
         (["12 m", "3 m", "7 m"], [12, 3, 7]),
         (["-3 °C", "21.5 °C", "4 °C"], [-3, 21.5, 4]),
         (["USD 5", "USD 7.50", "USD 9"], [5, 7.5, 9]),
@@ -77,6 +78,11 @@ def test_a_word_among_amounts_is_a_gap_and_is_noted(write):
     notes = []
     data = load(write(column([*(f"{n} kg" for n in range(9)), "varies"])), note=notes.append)
     assert np.isnan(data.values[-1, 0]) and "'varies' in v" in notes[0]
+
+
+@pytest.mark.parametrize("odd", [["2 kg"], ["5m"], ["2 kg", "3 lb"]])
+def test_a_few_units_among_bare_numbers_are_asked_about(refusal, odd):
+    assert "is not a number" in refusal(column([*map(str, range(900, 940)), *odd]))
 
 
 def test_an_unclear_mark_before_a_unit_is_asked_for(refusal):

@@ -26,7 +26,12 @@ def wide_roles(table: Table, options: ReadOptions, need: LabelNeed) -> Roles:
 
 
 def _is_ticked(column: Column, type_: ColumnType) -> bool:
-    return isinstance(type_, Category) and column.is_text and column.distinct == 1 and column.gaps > 0
+    return (
+        isinstance(type_, Category)
+        and column.is_text
+        and len(column.words.levels) == 2
+        and "" in column.words.levels
+    )
 
 
 class _Assignment:
@@ -95,10 +100,8 @@ class _Assignment:
     def _find_ids(self) -> None:
         """A column of names may give the ids even if an option makes it a feature."""
         columns, has_ids = self.table.columns, bool(self._holders("id")) or self.table.ids is not None
-        wanted = {*self._holders("feature"), *self.declared} - {
-            *self._holders("ignored"),
-            *self._holders("label"),
-        }
+        wanted = {*self._holders("feature"), *self.declared}
+        wanted -= {*self._holders("ignored"), *self._holders("label")}
         named = [at for at in wanted if columns[at].is_text and not has_ids]
         among = sorted({*self._open(), *self._holders("group")} - wanted | {*named})
         for at, role in id_roles(self.table, self._types_of(among), has_ids).items():
@@ -111,33 +114,39 @@ class _Assignment:
             self.roles[at] = Role("label", "beside a matrix") if is_label else Role("ignored", BESIDE_MATRIX)
 
     def _find_features(self) -> None:
-        table, columns = self.table, self.table.columns
+        table = self.table
+        may_be_padded = table.guess and table.ids is None and not (table.named or table.as_given)
         for at in self._open():
             if self.asked:
                 self.roles[at] = Role("ignored", "not in --columns")
-            elif (
-                table.guess
-                and not (table.named or table.as_given)
-                and table.ids is None
-                and columns[at].is_blank()
-            ):
+            elif may_be_padded and table.columns[at].is_blank():
                 self.roles[at] = Role("ignored", "it is empty")
             else:
                 self.roles[at] = Role("feature", "--type" if at in self.declared else "its cells")
         types = self._types_of([at for at in self._holders("feature") if self.roles[at].type is None])
-        guessed = [at for at in types if at not in self.declared and isinstance(types[at], Number)]
-        types |= find_coordinates(table, guessed)
-        if table.as_given and not is_none(self.options.id):  # other tables' ids: equal or not
-            types |= {at: Category() for at in guessed if vocabulary.names_id(columns[at].name)}
-        ticks = [at for at in types if at not in self.declared and _is_ticked(columns[at], types[at])]
-        if len(ticks) > 2:  # fewer may be categories of which one level happens to be present
-            types |= dict.fromkeys(ticks, Tick())
+        types |= self._types_in_context({at: each for at, each in types.items() if at not in self.declared})
         vectors = [at for at, type_ in types.items() if type_.name in ("vector", "bits")]
         for at, type_ in types.items():
-            beside = len(vectors) == 1 and not (self.asked or at in vectors or at in self.declared)
-            self.roles[at] = (
-                Role("ignored", BESIDE_VECTORS) if beside else self.roles[at]._replace(type=type_)
-            )
+            if len(vectors) == 1 and not (self.asked or at in vectors or at in self.declared):
+                self.roles[at] = Role("ignored", BESIDE_VECTORS)
+            else:
+                self.roles[at] = self.roles[at]._replace(type=type_)
+
+    def _types_in_context(self, types: dict[int, ColumnType]) -> dict[int, ColumnType]:
+        """The types that no column shows by itself."""
+        table, columns = self.table, self.table.columns
+        numbers = [at for at in types if isinstance(types[at], Number)]
+        found: dict[int, ColumnType] = {**find_coordinates(table, numbers)}
+        if table.as_given and not is_none(self.options.id):  # a file would lose these ids of other things
+            found |= {at: Category() for at in numbers if vocabulary.names_id(columns[at].name)}
+        ticked = [at for at in types if _is_ticked(columns[at], types[at])]
+        if len(ticked) > 2:  # fewer may be categories of which one level happens to be present
+            found |= {at: Tick(max(columns[at].words.levels)) for at in ticked}
+        return found
+
+    def _holds_strings(self, at: int) -> bool:
+        column = self.table.columns[at]
+        return self.roles[at].why in (NAMES, CODES) or (column.is_text and vocabulary.names_name(column.name))
 
     def _compare_names(self) -> None:
         """The rows' names are compared if an option asks for it, or if there is nothing else."""
@@ -146,11 +155,11 @@ class _Assignment:
                 self.roles[at] = self.roles[at]._replace(type=self.declared.get(at, Text()))
         compared = [at for at, role in self.roles.items() if role.is_compared]
         if not compared:
-            for why in (ROW_NAMES, NAMES, CODES):
-                if names := [at for at, role in sorted(self.roles.items()) if role.why == why]:
-                    name = "id" if self.roles[names[0]].name == "id" else "feature"
-                    self.roles[names[0]] = Role(name, why, Text())
-                    return
+            names = [at for at, role in sorted(self.roles.items()) if role.why == ROW_NAMES]
+            names += [at for at in self._holders("id") if self._holds_strings(at)]
+            for at in names[:1]:
+                name = "id" if self.roles[at].name == "id" else "feature"
+                self.roles[at] = Role(name, self.roles[at].why, Text())
         elif len(compared) == 1 and compared[0] not in self.declared:
             # One column of words that mostly differ is a list of strings, however few they are.
             role, column = self.roles[compared[0]], self.table.columns[compared[0]]

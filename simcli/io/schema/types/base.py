@@ -9,7 +9,7 @@ from simcli.data.dataset import Array, Compound
 from simcli.errors import SimcliError
 from simcli.io.column import Column, Words
 from simcli.io.labels import sorted_words
-from simcli.io.table import Table
+from simcli.io.table import Table, fold
 
 SAMPLE = 1000  # so many different cells are enough to tell a column's type
 MOST = 0.9  # the share of them that must fit it
@@ -43,7 +43,13 @@ class Tick(ColumnType):
 
     name = "number"
 
+    def __init__(self, mark: str) -> None:
+        self.mark = mark
+
     def read(self, table: Table, column: Column) -> Array:
+        parse_cells(
+            table, column, lambda cell: fold(cell) == fold(self.mark) or None, f"{self.mark!r} or empty"
+        )
         return (column.filled.codes >= 0).astype(np.float64)
 
 

@@ -22,23 +22,21 @@ from simcli.io.schema.types.base import (
 )
 from simcli.io.table import Table
 
-
-def _sizes(**spellings: float) -> dict[str, float]:
-    return {unit: size for units, size in spellings.items() for unit in units.split("_")}
-
-
-# The units of one family convert into each other. They are in lower case and singular.
-_FAMILIES = (
-    _sizes(k=1e3, m_mn_million=1e6, b_bn_billion=1e9) | {"": 1.0},
-    _sizes(ms=1e-3, s_sec_second=1, m_min_minute=60, h_hr_hour=3600, d_day=86400, wk_week=604800),
-    _sizes(mo_month=1, y_yr_year=12),
-    _sizes(mg=1e-3, g_gram=1, kg=1e3, t=1e6, oz_ounce=28.349523125, lb_pound=453.59237),
-    _sizes(mm=1e-3, cm=1e-2, m=1, km=1e3, in_inch_inche=0.0254, ft_feet=0.3048, mi_mile=1609.344),
-    _sizes(ml=1e-3, cl=1e-2, dl=0.1, l=1),
-    _sizes(b_byte=1, kb=1e3, mb=1e6, gb=1e9, tb=1e12, kib=2**10, mib=2**20, gib=2**30, tib=2**40),
-    _sizes(hz=1, khz=1e3, mhz=1e6, ghz=1e9),
-    _sizes(w=1, kw=1e3),
+# Each family's units convert into each other. A unit has its spellings, in lower case, and its size.
+_FAMILIES: Sequence[dict[str, float]] = (
+    {"": 1, "k": 1e3, "m mn million": 1e6, "b bn billion": 1e9},
+    {"ms": 1e-3, "s sec second": 1, "m min minute": 60, "h hr hour": 3600, "d day": 86400, "wk week": 604800},
+    {"mo month": 1, "y yr year": 12},
+    {"mg": 1e-3, "g gram": 1, "kg": 1e3, "t": 1e6, "oz ounce": 28.349523125, "lb pound": 453.59237},
+    {"mm": 1e-3, "cm": 1e-2, "m": 1, "km": 1e3, "in inch": 0.0254, "ft feet": 0.3048, "mi mile": 1609.344},
+    {"ml": 1e-3, "cl": 1e-2, "dl": 0.1, "l": 1},
+    {"b byte": 1, "kb": 1e3, "mb": 1e6, "gb": 1e9, "tb": 1e12, "kib": 2**10, "mib": 2**20, "gib": 2**30},
+    {"hz": 1, "khz": 1e3, "mhz": 1e6, "ghz": 1e9},
+    {"w": 1, "kw": 1e3},
 )
+_SIZES: list[dict[str, float]] = [
+    {unit: size for units, size in family.items() for unit in units.split(" ")} for family in _FAMILIES
+]
 _CURRENCIES = "$€£¥₹"
 _CURRENCY_CODES = r"USD|EUR|GBP|JPY|CNY|CHF|CAD|AUD|INR|Rs\.?"
 _UNIT = r"(?:[^\W\d_]|°)(?:[^\W\d_]|[./°]){0,11}[23]?"
@@ -86,7 +84,7 @@ class Measure(ColumnType):
     @cached_property
     def _sizes(self) -> dict[str, float]:
         """Each unit that it reads, as a multiple of its own. A bare number is in its own."""
-        sizes = {self.unit: 1.0} if self.family is None else _FAMILIES[self.family]
+        sizes = {self.unit: 1.0} if self.family is None else _SIZES[self.family]
         return {"": 1.0} | {unit: size / sizes[self.unit] for unit, size in sizes.items()}
 
     def _value(self, notation: Notation, cell: str) -> float | None:
@@ -126,7 +124,7 @@ def _amounts(cell: str) -> list[tuple[str, str]]:
 
 def _singular(unit: str) -> str:
     unit = unit.lower().strip(". ")
-    return unit.removesuffix("s") if len(unit) > 2 else unit
+    return unit.replace("inches", "inch").removesuffix("s") if len(unit) > 2 else unit
 
 
 def find_measure(column: Column) -> Measure | None:
@@ -136,27 +134,28 @@ def find_measure(column: Column) -> Measure | None:
     named = [unit for unit, _ in units.most_common() if unit]
     if not named:
         return Measure("", None) if units and any(cell.endswith("+") for cell in cells) else None
-    # Letters on a few of the numbers, as in house numbers or "5more", are no unit.
-    is_rare = 2 * units[""] > units.total()
-    if is_rare and len(named[0]) == 1 and named[0] not in "km":
+    if len(_currencies(cells)) > 1:
         return None
-    lone = [] if is_rare else [Measure(named[0], None)]
-    families = [
-        Measure("" if "" in sizes else named[0], at)
-        for at, sizes in enumerate(_FAMILIES)
-        if named[0] in sizes
-    ]
-    if named == ["m"] and not units[""] and not _currencies(cells):  # metres, minutes or millions
-        families = []
-    fits = (each for each in families + lone if each.reads(column))
-    return next(fits, None)
+    if _are_mostly_bare(units):  # 950 and 1.2k are alike, but beside "2 kg" a bare 950 may be grams
+        candidates = [Measure("", 0)] if "k" in named or _currencies(cells) else []
+    elif named == ["m"] and not units[""] and not _currencies(cells):  # metres, minutes or millions
+        candidates = [Measure("m", None)]
+    else:
+        families = [at for at, sizes in enumerate(_SIZES) if named[0] in sizes]
+        candidates = [Measure(named[0] if at else "", at) for at in families] + [Measure(named[0], None)]
+    return next((each for each in candidates if each.reads(column)), None)
 
 
 def has_several_units(column: Column) -> bool:
     """Whether it holds amounts that differ in unit: 90 min and 2 Seasons, or $5 and €5."""
     cells = sample_of(column)
-    units = _unit_counts(cells)
-    return len(units.keys() - {""}) > 1 or (bool(units) and len(_currencies(cells)) > 1)
+    if not (units := _unit_counts(cells)):
+        return False
+    return len(_currencies(cells)) > 1 or (len(units.keys() - {""}) > 1 and not _are_mostly_bare(units))
+
+
+def _are_mostly_bare(units: Counter[str]) -> bool:
+    return 2 * units[""] > units.total()
 
 
 def _currencies(cells: Sequence[str]) -> set[str]:
@@ -165,8 +164,6 @@ def _currencies(cells: Sequence[str]) -> set[str]:
 
 def _unit_counts(cells: Sequence[str]) -> Counter[str]:
     """Empty unless nearly all cells are amounts."""
-    return (
-        Counter(unit for cell in cells for _, unit in _amounts(cell))
-        if mostly(_amounts, cells)
-        else Counter()
-    )
+    if not mostly(_amounts, cells):
+        return Counter()
+    return Counter(unit for cell in cells for _, unit in _amounts(cell))
