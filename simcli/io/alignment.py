@@ -11,6 +11,7 @@ from simcli.data.storage import has_gaps, is_binary, to_bits, to_sparse
 from simcli.errors import Note, SimcliError, plural, suggest
 from simcli.io.labels import class_key, recode
 from simcli.io.lookup import Lookup, match_names
+from simcli.io.series import of_one_shape
 from simcli.io.storage import checked_dense, move_columns, take_columns
 from simcli.io.table import fold
 
@@ -64,6 +65,8 @@ class Aligner:
             raise SimcliError(
                 f"{reference.source} and {query.source} differ in their columns of tags, text or vectors."
             )
+        if reference.kind == "series" or query.channels:
+            reference, query = of_one_shape(reference, query)
         query = replace(query, kind=reference.kind)
         if isinstance(query.values, Sparse) and self._has_same_columns(query):
             query = replace(query, values=checked_dense(query.values, query.source))

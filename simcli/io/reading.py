@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from simcli.data.dataset import Dataset
+from simcli.data.dataset import Dataset, Sparse
 from simcli.errors import Note, SimcliError, ignore, plural
 from simcli.io.content import check_sheet, opened, read_content
 from simcli.io.notation import Notation
@@ -12,6 +12,7 @@ from simcli.io.schema.cells import cells_dataset
 from simcli.io.schema.interpret import Reading, interpret
 from simcli.io.schema.roles import assigns_roles
 from simcli.io.schema.wide import table_of
+from simcli.io.series import as_series
 from simcli.io.summary import summary
 from simcli.io.table import Table
 
@@ -50,16 +51,18 @@ def load_cells(source: Any, options: ReadOptions = DEFAULTS, *, note: Note = ign
 
 
 def as_loaded(data: Dataset, options: ReadOptions, need: LabelNeed) -> Dataset:
-    if options != DEFAULTS:
+    if replace(options, series=None) != DEFAULTS:
         raise SimcliError("This data is loaded already. Give the reading options to load().")
     if need in _NEEDED and data.label is None:
         raise SimcliError(f"{data.source} was loaded without a label. Name it, as in load(…, label='last').")
-    return data
+    return as_series(data) if options.series and not isinstance(data.values, Sparse) else data
 
 
 def with_layout(options: ReadOptions, need: LabelNeed) -> ReadOptions:
     """Only a wide table has a column of labels, ids or groups."""
-    if need not in _NEEDED and not assigns_roles(options):
+    if not options.series and (options.wide or options.long):
+        options = replace(options, series=False)
+    if options.series or (need not in _NEEDED and not assigns_roles(options)):
         return options
     if options.long:
         raise SimcliError(

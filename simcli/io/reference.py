@@ -19,6 +19,7 @@ from simcli.io.queries import long_roles_like, wide_like
 from simcli.io.reading import DEFAULTS, as_loaded, read
 from simcli.io.schema.interpret import interpret, read_long
 from simcli.io.schema.layout import long_roles
+from simcli.io.schema.series_roles import series_roles, starts_with_class
 from simcli.io.schema.wide import schema_of, table_of
 from simcli.io.summary import summary
 from simcli.io.table import Table, fold
@@ -115,9 +116,13 @@ class Reference:
         schema, options = self._schema, self._options
         if self._format in ("baskets", "lines") and _is_plain_text(source):  # a few lines show no format
             options = replace(options, format=self._format)
+        if self.dataset.kind == "series":
+            options = replace(options, series=True, wide=False)
         with opened(source, options) as data:
             format, content = read_content(data, options, self._has_header if schema else None)
             check_sheet(options, self._format, format)
+            if options.series and not self._has_same_columns(content):
+                return interpret(format, content, replace(options, group=None), "optional").dataset
             if isinstance(content, Dataset) and self._by_schema and schema and self._needs_roles(content):
                 content = table_of(content, Notation(na=options.na))
             query = self._interpret(format, content)
@@ -135,6 +140,17 @@ class Reference:
         if not options.transpose:  # there a label is left out, and must not become a row
             options = replace(options, label=None if reference.label else "none", group=None, type=())
         return interpret(format, content, options, "optional").dataset
+
+    def _has_same_columns(self, query: Table | Dataset) -> bool:
+        """Series of other lengths, or in another layout, are read on their own."""
+        if not (self._by_schema and self._schema):
+            return False
+        is_bare = isinstance(query, Dataset) or not (query.named or starts_with_class(query))
+        widths = len(self._schema.names), len(self.dataset.columns) * is_bare
+        is_long = isinstance(query, Table) and series_roles(
+            query, replace(self._options, series=True, wide=False)
+        )
+        return len(query.columns) in widths and not is_long and getattr(query, "kind", None) != "series"
 
     def _needs_roles(self, query: Dataset) -> bool:
         """Whether an array's columns are more than just the reference's numbers."""

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 
 from simcli.errors import plural
 from simcli.io.column import Column
-from simcli.io.schema import assign, identifiers, metadata
+from simcli.io.schema import assign, identifiers, metadata, series_roles
 from simcli.io.schema.interpret import Reading
+from simcli.io.schema.roles import holders
+from simcli.io.series import size_in_words
 
 # The columns that a guess left out are named, each group with its reason.
 _LEFT_OUT = (
@@ -18,6 +20,8 @@ _LEFT_OUT = (
     metadata.TOTAL,
     assign.BESIDE_MATRIX,
     assign.BESIDE_VECTORS,
+    series_roles.CONSTANT,
+    series_roles.UNUSED,
 )
 _TYPES_SAID = {
     "category": "categories",
@@ -44,7 +48,12 @@ def summary(reading: Reading) -> str:
     parts = [
         f"{rows} × {counted(len(dataset.columns) + len(dataset.compounds), 'column', dataset.column_title)}"
     ]
-    if reading.layout == "long":
+    if dataset.kind == "series":
+        parts = [size_in_words(dataset)]
+        for role, said in ("row", "ids"), ("time", "times"), ("column", "channels"), ("value", "values"):
+            if table and (names := [called(table.columns[at]) for at in holders(reading.roles, role)]):
+                parts.append(f"{said} from {_few(names)}")
+    elif reading.layout == "long":
         value = reading.holder("value")
         parts[0] = f"a long table of {parts[0]}"
         parts.append(

@@ -36,6 +36,11 @@ REGISTRY = {
     "npz": Format("arrays.read_npz", (".npz",), member=".npy", sheets=True),
     "mtx": Format("mtx.read", (".mtx",), rb"(?:\xef\xbb\xbf)?\s*%%?MatrixMarket"),
     "arff": Format("arff.read", (".arff",), opening=rb"(?i)(?:\s|%[^\r\n]*+)*+@relation"),
+    "ts": Format(
+        "series.read_ts",
+        (".ts",),
+        opening=rb"(?i)(?:\s|[#%][^\r\n]*+)*+@(?:problemname|timestamps|univariate)",
+    ),
     "fps": Format("fps.read", (".fps",), rb"#FPS1", opening=rb"#num_bits="),
     "libsvm": Format(
         "libsvm.read",

@@ -3,6 +3,7 @@
 from simcli.errors import SimcliError
 from simcli.io.formats.body import Body
 from simcli.io.formats.dialect import guess_separator, sample_rows
+from simcli.io.formats.series import evened
 from simcli.io.formats.text import prepare
 from simcli.io.notation import doubtful_thousands, guess_notation
 from simcli.io.options import ReadOptions
@@ -14,6 +15,8 @@ from simcli.io.tidy.rows import usual_width
 
 def read(source: Source, options: ReadOptions) -> Table:
     text = prepare(source.utf8(), options, guess_separator)
+    if options.series:
+        text = text._replace(data=evened(text.data, text.dialect.delimiter, text.skip))
     dialect, top = text.dialect, source.part(text.sample())
     sample = sample_rows(top, dialect)
     if dialect.delimiter == "\t" and (width := _full_width([row for _, row in sample])):

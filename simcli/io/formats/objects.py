@@ -16,6 +16,7 @@ from simcli.io.formats.matrix import dense_dataset, sparse_dataset
 from simcli.io.formats.records import read_object
 from simcli.io.notation import Notation
 from simcli.io.options import ReadOptions
+from simcli.io.series import series_dataset
 from simcli.io.table import Table
 
 NAME = "the data"
@@ -58,6 +59,8 @@ def read_array(array: Array, source: str, options: ReadOptions, *, mapped: bool 
         return read_object(array.tolist(), source, options)
     if isinstance(array, np.ma.MaskedArray):
         array = np.ma.filled(array.astype(np.float64), np.nan)
+    if options.series and array.ndim == 3 and array.size and array.dtype.kind in "biuf":
+        return series_dataset(array, source)
     return dense_dataset(array, source, mapped=mapped)
 
 

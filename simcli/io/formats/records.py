@@ -26,6 +26,7 @@ from simcli.io.formats.grid import grid_table
 from simcli.io.formats.lines import strings_table
 from simcli.io.formats.matrix import dense_dataset
 from simcli.io.formats.nested import nested_table
+from simcli.io.formats.series import listed_series
 from simcli.io.limits import MAX_NESTING
 from simcli.io.notation import Notation, is_number
 from simcli.io.options import ReadOptions
@@ -39,6 +40,8 @@ def read_object(value: Any, source: str, options: ReadOptions) -> Table | Datase
     value = _unwrapped(value)
     if not isinstance(value, (Mapping, list, tuple)) or not value:
         raise SimcliError(f"{source} has no rows: expected {{row: {{column: value}}}} or a list of records.")
+    if options.series and (series := listed_series(value, source)):
+        return series
     if isinstance(value, Mapping):
         if {"columns", "data"} <= value.keys() <= {"columns", "data", "index"} and _is_table(value["data"]):
             return _split(value, source, options)

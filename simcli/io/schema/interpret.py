@@ -14,10 +14,13 @@ from simcli.io.schema.identifiers import name_column
 from simcli.io.schema.kinds import with_kind
 from simcli.io.schema.layout import long_roles
 from simcli.io.schema.long import long_dataset
+from simcli.io.schema.long_series import long_series
 from simcli.io.schema.matrix import first_matrix
 from simcli.io.schema.metadata import ANNOTATION, COLUMN_COUNT
 from simcli.io.schema.roles import Roles, Schema, assigns_roles, chosen, holder, holders, is_none
+from simcli.io.schema.series_roles import series_roles
 from simcli.io.schema.wide import Field, groups_of, table_of, wide_dataset
+from simcli.io.series import as_series, with_channels
 from simcli.io.storage import take_columns, transpose
 from simcli.io.table import Table, find_columns, fold, split_names
 
@@ -40,6 +43,13 @@ class Reading(NamedTuple):
 
 
 def interpret(format: str, content: Table | Dataset, options: ReadOptions, need: LabelNeed) -> Reading:
+    if isinstance(content, Dataset) and content.channels:
+        return Reading(with_channels(content, options), format, "wide")
+    if isinstance(content, Table) and (timed := series_roles(content, options)):
+        return Reading(long_series(content, timed, options.duplicates), format, "long", content, timed)
+    if options.series:
+        reading = interpret(format, content, replace(options, series=False, wide=True), need)
+        return reading._replace(dataset=as_series(reading.dataset))
     if isinstance(content, Dataset):
         has_gap_words = options.na and not isinstance(content.values, Sparse)
         if not (assigns_roles(options) or options.long or options.type or has_gap_words):

@@ -8,6 +8,7 @@ import numpy as np
 
 from simcli.data.dataset import Array, Bits, Dataset, Kind, Numbered, Sparse
 from simcli.data.storage import is_binary
+from simcli.features.series import move_together
 from simcli.io import vocabulary
 from simcli.io.schema.matrix import as_matrix
 
@@ -49,6 +50,8 @@ def _kind_of_numbers(dataset: Dataset, values: Array) -> Kind:
     of_raters = vocabulary.names_rater(dataset.row_title or "") and rows.shape[1] > 2
     if (gaps >= 0.1 or of_raters) and is_rating_scale(cells):
         return "ratings"
+    if stem is not None and _are_ragged_series(rows):
+        return "series"
     if gaps >= 0.25 and rows.shape[1] > 4 and np.abs(cells).max() <= 100 and spreads_alike(rows, 2):
         return "ratings"
     if not gaps and stem is not None and _are_embeddings(rows, stem):
@@ -104,6 +107,12 @@ def _are_embeddings(rows: Array, stem: str) -> bool:
     ):
         return False
     return bool(np.abs((rows[:, 1:] * rows[:, :-1]).sum()) < 0.25 * (rows**2).sum())
+
+
+def _are_ragged_series(rows: Array) -> bool:
+    """Most rows end early, no gap lies inside a row, and each column moves with the next."""
+    gaps = np.isnan(rows)
+    return bool(gaps[:, -1].mean() >= 0.5 and not (gaps[:, :-1] > gaps[:, 1:]).any()) and move_together(rows)
 
 
 def _are_counts(rows: Array, row_title: str | None) -> bool:

@@ -10,6 +10,7 @@ from simcli.io import vocabulary
 from simcli.io.column import Column
 from simcli.io.options import LabelNeed
 from simcli.io.schema.roles import ENOUGH_ROWS
+from simcli.io.schema.series_roles import starts_with_class
 from simcli.io.schema.types.base import ColumnType
 from simcli.io.table import Table
 
@@ -41,6 +42,8 @@ def guessed_label(
     among = list(types)
     if len(among) < 2 - has_features:
         return None
+    if 0 in types and not (table.as_given and need == "optional") and starts_with_class(table):
+        return 0, "a few whole numbers before a series"
     if need == "quantity":
         return (among[-1], "the last column of numbers") if types[among[-1]].name == "number" else None
     if need == "optional" and (table.as_given or len(table) < ENOUGH_ROWS):

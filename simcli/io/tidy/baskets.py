@@ -26,7 +26,7 @@ class Margins(NamedTuple):
 
 def expects_table(options: ReadOptions) -> bool:
     """Whether an option has settled the format or the layout, which leaves no room to guess baskets."""
-    return bool(options.format or options.wide or options.long)
+    return bool(options.format or options.wide or options.long or options.series)
 
 
 def without_title(rows: Sequence[Row]) -> Sequence[Row]:
