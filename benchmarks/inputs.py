@@ -112,13 +112,17 @@ def typed(random, rows, with_text):
     """Ten numbers in different units and five categories; perhaps with tags and a sentence."""
     table = _frame(random.lognormal(size=(rows, 10)) * np.geomspace(1, 1e5, 10))
     for at, levels in enumerate((2, 4, 7, 12, 20)):
-        table = table.with_columns(pl.Series(f"c{at}", [f"k{level}" for level in random.integers(levels, size=rows)]))
+        table = table.with_columns(
+            pl.Series(f"c{at}", [f"k{level}" for level in random.integers(levels, size=rows)])
+        )
     if not with_text:
         return table
 
     def cells(words, least, most, separator):
         lengths, weights = random.integers(least, most + 1, rows), 1 / np.arange(1, words + 1)
-        drawn = np.split(random.choice(words, lengths.sum(), p=weights / weights.sum()), lengths.cumsum()[:-1])
+        drawn = np.split(
+            random.choice(words, lengths.sum(), p=weights / weights.sum()), lengths.cumsum()[:-1]
+        )
         return pl.Series([separator.join(map(_word, dict.fromkeys(cell.tolist()))) for cell in drawn])
 
     return table.with_columns(genres=cells(30, 1, 4, "|"), plot=cells(20_000, 10, 25, " "))

@@ -5,11 +5,12 @@ from typing import Any
 
 CHOICES = {
     "scale": ("none", "standard", "minmax", "robust"),
-    "transform": ("log1p", "binary"),
+    "transform": ("log1p", "binary", "znorm", "diff"),
     "missing": ("zero", "shared", "mean", "drop", "error"),
     "sets": ("nonzero", "filled"),
     "as_": ("similarity", "distance"),
     "vote": ("uniform", "distance"),
+    "split": ("random", "time"),
     "based": ("user", "item"),
     "predictor": ("mean", "centered", "baseline"),
     "measure": ("accuracy", "balanced-accuracy", "macro-f1", "rmse", "mae", "recall", "ndcg"),

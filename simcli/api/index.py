@@ -8,7 +8,7 @@ from simcli.analyses.neighbors import neighbors
 from simcli.analyses.pairing import Pairing
 from simcli.api import naming
 from simcli.api.pairing import label_need, shown_columns
-from simcli.api.request import Metrics, Options, Request, Source, choice, named
+from simcli.api.request import Metrics, Options, Request, Source, choice
 from simcli.data.dataset import Dataset, Sparse
 from simcli.results import Neighbors
 from simcli.scoring.fitted import FittedMetric
@@ -20,7 +20,8 @@ _HASHED_WIDTH = 2**24  # beyond this, a fit holds only the columns in use
 
 class FittedIndex:
     def __init__(self, source: Source, metric: Metrics, names: Source, seed: int, options: Options) -> None:
-        request, metrics = Request(options), named(metric)
+        request = Request(options)
+        metrics = request.named(metric, by_column=True)
         self.reference = io.Reference(source, request.reading, label=label_need(metrics), note=request.note)
         data, _ = request.prepare(self.reference.dataset, None)
         self.names = None if names is None else io.load_names(names, request.reading)
@@ -31,16 +32,14 @@ class FittedIndex:
         self.data = naming.with_names(data, self.names)
         pairing = Pairing(self.metrics, self.data, request.fit_options(seed))
         # Gaps in a query, or columns that only it has, can call for another storage. Each is fitted once.
-        self.fits = {
-            (self.data.borrowed, type(data.values)): [[pairing.fitted(at)] for at in range(len(self.metrics))]
-        }
-        self.variants = {(self.data.borrowed, type(data.values)): self.data}
+        self.fits = {_shape(self.data): [[pairing.fitted(at)] for at in range(len(self.metrics))]}
+        self.variants = {_shape(self.data): self.data}
 
     def query(
         self, rows: Source, k: int | None, threshold: float | None, as_: str | None, show: Any
     ) -> Neighbors:
         references, queries = _with_spare_columns(*self.reference.align(rows))
-        key = references.borrowed, type(references.values)
+        key = _shape(references)
         if key not in self.variants:
             self.variants[key] = naming.with_names(self.request.complete_enough(references), self.names)
             self.fits[key] = [[] for _ in self.metrics]
@@ -59,6 +58,11 @@ class FittedIndex:
         queries = naming.with_names(queries, self.names)
         pairing = Pairing(self.metrics, references, options, queries, None, choice("as_", as_), fits)
         return neighbors(pairing, k, threshold, shown_columns(references, show))
+
+
+def _shape(references: Dataset) -> tuple[int, type]:
+    """What queries can change: longer series and new sparse columns widen the reference."""
+    return len(references.columns), type(references.values)
 
 
 def _with_spare_columns(references: Dataset, queries: Dataset) -> tuple[Dataset, Dataset]:

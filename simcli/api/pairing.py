@@ -7,7 +7,7 @@ import numpy as np
 from simcli import io
 from simcli.analyses.pairing import Pairing
 from simcli.api import naming
-from simcli.api.request import AUTO, Metrics, Request, Source, choice, listed, named
+from simcli.api.request import AUTO, Metrics, Request, Source, choice, listed
 from simcli.data.dataset import Dataset
 from simcli.errors import SimcliError
 from simcli.io.options import LabelNeed
@@ -24,7 +24,7 @@ def pairing_of(
     label: LabelNeed = "optional",
 ) -> Pairing:  # fmt: skip
     """`default` is for a scaled table of numbers, and for wherever `auto` is cosine."""
-    metrics, shown_as = named(metric), choice("as_", as_)
+    metrics, shown_as = request.named(metric, by_column=True), choice("as_", as_)
     references, others, lookup = named_rows(request, source, against, names, label_need(metrics, label))
     chosen = naming.places(
         others or references, list(map(str, listed(query, split=False))), lookup, "--query"

@@ -11,7 +11,7 @@ from simcli.analyses.neighbors import neighbors as find_neighbors
 from simcli.analyses.pairing import Pairing
 from simcli.api import naming
 from simcli.api.pairing import Queries, label_need, named_rows, pairing_of, place_of, shown_columns
-from simcli.api.request import Metrics, Options, Request, Source, at_least, named
+from simcli.api.request import Metrics, Options, Request, Source, at_least
 from simcli.errors import SimcliError
 from simcli.results import Matrices, Neighbors, OrderCheck
 
@@ -124,7 +124,8 @@ def explain(
         >>> simcli.explain(np.array([[0, 0], [3, 4]]), 1, 2, "euclidean").share.tolist()
         [0.64, 0.36]
     """
-    request, metrics = Request(options), named(metric)
+    request = Request(options)
+    metrics = request.named(metric, by_column=True)
     if len(metrics) > 1:
         raise SimcliError("explain takes one metric. Name one with -m.")
     references, others, lookup = named_rows(request, source, against, names, label_need(metrics))

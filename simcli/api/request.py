@@ -58,6 +58,7 @@ class Options(TypedDict, total=False):
     type: str | Sequence[str] | Mapping[str, str]
     duplicates: str | None
     transpose: bool
+    series: bool | None
 
     scale: str | Sequence[str] | None
     standardize: bool
@@ -116,6 +117,18 @@ class Request:
         )
         if "scheduler" in self.given:
             self.workers = replace(self.workers, cluster=connect(get("scheduler", "")))
+
+    def named(self, metric: Metrics, by_column: bool = False) -> list[Metric]:
+        """The metrics asked for. One for series implies --series.
+
+        With `by_column`, any other leaves the dates of a long table as its columns.
+        """
+        metrics = named(metric)
+        if any(each.accepts == "series" for each in metrics):
+            self.reading = replace(self.reading, series=True)
+        elif by_column and metrics and AUTO not in metrics and not self.reading.series:
+            self.reading = replace(self.reading, series=False)
+        return metrics
 
     def one_scale(self) -> Preprocessing:
         if len(self.scales) > 1:

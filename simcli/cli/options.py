@@ -163,6 +163,7 @@ scoring = together(
 
 reading = together(
     _reads("--transpose", is_flag=True, help="Swap rows and columns."),
+    _reads("--series", is_flag=True, default=None, help="A row's cells are in time order."),
     _reads("--id", metavar="COL", help="The column of ids: a name, a position from 1, last or none."),
     _reads("--label", metavar="COL", help="The column of classes, or none."),
     _reads("--columns", multiple=True, metavar="COL,...", help="Use only these as features."),

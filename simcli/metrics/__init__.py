@@ -9,8 +9,10 @@ from simcli.metrics import (
     custom,
     distances,
     distributions,
+    ease,
     mixed,
     precomputed,
+    series,
     sets,
     similarities,
 )
@@ -28,6 +30,11 @@ FAMILIES: dict[str, tuple[Entry, ...]] = {
     "Distances": distances.ENTRIES,
     "Distances fitted to the data": covariance.ENTRIES,
     "Distances between distributions": distributions.ENTRIES,
+<<<<<<< ours
+    "Learned from ratings": ease.ENTRIES,
+=======
+    "Distances between series": series.ENTRIES,
+>>>>>>> theirs
     "Ready matrices": precomputed.ENTRIES,
 }
 

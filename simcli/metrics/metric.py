@@ -7,12 +7,16 @@ from typing import Any
 
 from simcli.data.dataset import Dataset
 from simcli.errors import suggest
+from simcli.features.series import ALONG_SERIES
 from simcli.metrics.local import LocallyScaled
+from simcli.metrics.transformed import Transformed
 from simcli.scoring.fitted import Fit, FitOptions, FittedMetric
 from simcli.scoring.properties import Properties
 from simcli.scoring.sums.fit import FittedSums
 from simcli.scoring.sums.formula import Hints, Sums
 from simcli.scoring.workload import Workload
+
+_BY_COLUMN = ("numbers", "non-negative", "sets", "categories", "any")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -79,6 +83,8 @@ class Metric(Properties):
         fit: Fit = partial(FittedSums, definition, self.hints) if isinstance(definition, Sums) else definition
         if self.local:
             fit = partial(LocallyScaled, fit, self.local)
+        if options.preprocessing.transform in ALONG_SERIES and self.accepts in _BY_COLUMN:
+            fit = partial(Transformed, fit)
         return fit(self, references, options, workload)
 
 

@@ -20,10 +20,12 @@ def split(rows: Array, size: int) -> list[Array]:
     return [rows[at : at + size] for at in range(0, len(rows), size)]
 
 
-def matrix_bands(rows: Array, references: int, workers: Workers, copies: int) -> list[Array]:
+def matrix_bands(
+    rows: Array, references: int, workers: Workers, copies: int, most: int = BAND_ROWS
+) -> list[Array]:
     """Bands of which `copies` arrays of scores fit the budget, and a few stay in the cache."""
     fits = workers.band_memory // (8 * copies * max(references, 1))
-    return split(rows, min(BAND_ROWS, fits, max(32, 2 * _BLOCK_PAIRS // max(references, 1))))
+    return split(rows, min(BAND_ROWS, most, fits, max(32, 2 * _BLOCK_PAIRS // max(references, 1))))
 
 
 def blocks(scorer: Scorer[Any], band: Array, start: int = 0) -> Iterator[tuple[int, int, Scores]]:
@@ -50,12 +52,12 @@ def band_scores(scorer: Scorer[Any], band: Array, start: int = 0) -> Array:
 def matrix(scorer: Scorer[Any], rows: Array, workers: Workers) -> Iterator[Array]:
     """The scores of these queries, band by band."""
     count = scorer.shape[1]
-    bands = matrix_bands(rows, count, workers, copies=3)
+    bands = matrix_bands(rows, count, workers, copies=3, most=scorer.block_rows)
     half_fits = len(bands) > 1 and 8 * count**2 <= workers.memory // 2
     if not (scorer.is_expensive and half_fits and scorer.is_symmetric_on(rows)):
         yield from workers.map(partial(band_scores, scorer), bands, scorer.large)
         return
-    bands, above = matrix_bands(rows, count, workers, copies=6), list[Array]()
+    bands, above = matrix_bands(rows, count, workers, copies=6, most=scorer.block_rows), list[Array]()
     for right in workers.map(partial(_from_diagonal, scorer), bands, scorer.large):
         width = right.shape[1]
         yield np.hstack([*(part[:, -width:][:, : len(right)].T for part in above), right])

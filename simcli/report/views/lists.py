@@ -63,7 +63,7 @@ class NeighborsView(View[Neighbors]):
             entries = [(*entry, *(column.cells[entry[2]] for column in result.shown)) for entry in entries]
             align = ">" * (1 + result.gaps) + "".join("<>"[column.is_number] for column in result.shown)
             header += [column.name for column in result.shown]
-            _show_lists(screen, header, entries, *result.names(), align)
+            show_lists(screen, header, entries, *result.names(), align)
 
 
 class RecommendationsView(View[Recommendations]):
@@ -87,7 +87,7 @@ class RecommendationsView(View[Recommendations]):
         result = self.result
         entries = _first_entries(result.lists, screen.most_rows + 1)
         screen.heading("Recommendations", "support is the number of neighbours behind a score")
-        _show_lists(screen, self.HEADER, entries, result.raters, result.items)
+        show_lists(screen, self.HEADER, entries, result.raters, result.items)
 
 
 def _first_entries(lists: Iterable[Lists], count: int) -> list[Any]:
@@ -96,7 +96,7 @@ def _first_entries(lists: Iterable[Lists], count: int) -> list[Any]:
     return list(islice((entry for band in bands for entry in band), count))
 
 
-def _show_lists(
+def show_lists(
     screen: Screen,
     header: Sequence[str],
     entries: list[Any],
