@@ -30,11 +30,8 @@ FAMILIES: dict[str, tuple[Entry, ...]] = {
     "Distances": distances.ENTRIES,
     "Distances fitted to the data": covariance.ENTRIES,
     "Distances between distributions": distributions.ENTRIES,
-<<<<<<< ours
     "Learned from ratings": ease.ENTRIES,
-=======
     "Distances between series": series.ENTRIES,
->>>>>>> theirs
     "Ready matrices": precomputed.ENTRIES,
 }
 
