@@ -7,13 +7,14 @@ import numpy as np
 from simcli.data.dataset import Array, Dataset
 from simcli.jit.lanes import LANES
 from simcli.metrics.series.costs import Elastic
+from simcli.metrics.series.fitted import Alignment, FittedSeries
 from simcli.metrics.series.loops import Room, block_kernel
-from simcli.metrics.series.rows import Series, encode
+from simcli.metrics.series.rows import Series
 from simcli.metrics.series.search import PrunedSearch
 from simcli.metrics.series.wavefront import Wavefront
 from simcli.parallel.workers import Workers, checkpoint
 from simcli.scoring.blocks import BAND_ROWS, split
-from simcli.scoring.fitted import FitOptions, FittedMetric
+from simcli.scoring.fitted import FitOptions
 from simcli.scoring.properties import Properties
 from simcli.scoring.scorer import Scorer, Scores
 from simcli.scoring.workload import Workload
@@ -26,20 +27,29 @@ _NUMPY_COST = 3  # of a cell of the table, in cells of a plain metric
 _PRUNE_FROM = 500  # cells of one table; smaller ones are filled sooner than bounded
 
 
-class FittedElastic(FittedMetric[Series]):
+class FittedElastic(FittedSeries):
     def __init__(
         self, elastic: Elastic, metric: Properties, data: Dataset, options: FitOptions, workload: Workload
     ) -> None:
-        self.elastic, self.preprocessing = elastic, options.preprocessing
-        self.references = encode(data, metric.name, options.preprocessing, options.note)
-        cells = _cells(elastic, self.references, self.references) * self.references.channels
-        super().__init__(metric, data, workload, _NUMPY_COST * cells)
-
-    def encode(self, data: Dataset) -> Series:
-        return encode(data, self.metric.name, self.preprocessing)
+        self.elastic = elastic
+        super().__init__(metric, data, options, workload)
 
     def scorer(self, queries: Series, references: Series) -> ElasticScorer:
         return ElasticScorer(self.metric, self.elastic, queries, references, self.large)
+
+    def alignments(self, x: Series, y: Series) -> list[Alignment]:
+        """Channels that are aligned together share a step's cost by their squared differences."""
+        if self.elastic.by_channel and x.channels > 1:
+            return [self.alignments(*pair)[0] for pair in zip(x.each_channel(), y.each_channel())]
+        i, j, totals = Wavefront(self.elastic, x, y).path()
+        a, b = x.cells(0), y.cells(0)
+        apart = (a[i] - b[j]) ** 2
+        apart[~apart.any(axis=1)] = 1
+        costs = np.diff(totals, prepend=0)[:, None] * (apart / apart.sum(axis=1, keepdims=True))
+        return [Alignment(a[:, at], b[:, at], i, j, costs[:, at]) for at in range(x.channels)]
+
+    def _pair_cost(self) -> int:
+        return _NUMPY_COST * _cells(self.elastic, self.references, self.references) * self.references.channels
 
 
 class ElasticScorer(Scorer[Series]):

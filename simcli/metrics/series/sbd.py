@@ -2,15 +2,13 @@
 
 import numpy as np
 
-from simcli.data.dataset import Array, Dataset
+from simcli.data.dataset import Array
 from simcli.features.series import znorm
-from simcli.metrics.series.rows import Series, encode
+from simcli.metrics.series.fitted import Alignment, FittedSeries
+from simcli.metrics.series.rows import Series
 from simcli.parallel.workers import checkpoint
 from simcli.scoring.blocks import split
-from simcli.scoring.fitted import FitOptions, FittedMetric
-from simcli.scoring.properties import Properties
 from simcli.scoring.scorer import Scorer, Scores
-from simcli.scoring.workload import Workload
 
 _POINT_COST = 20  # of a point's share of the transforms, in cells of a plain metric
 _BATCH_POINTS = 2**16  # stay in the cache
@@ -18,19 +16,23 @@ _NOISE = 1e-14  # what the transforms' rounding may leave of a perfect correlati
 _SIZES = np.unique([base << power for base in (2, 3, 5) for power in range(40)])  # quick to transform
 
 
-class FittedShapes(FittedMetric[Series]):
-    def __init__(self, metric: Properties, data: Dataset, options: FitOptions, workload: Workload) -> None:
-        self.preprocessing = options.preprocessing
-        self.references = _unit_length(encode(data, metric.name, self.preprocessing, options.note))
-        super().__init__(metric, data, workload, _POINT_COST * self.references.points[0].size)
-
-    def encode(self, data: Dataset) -> Series:
-        return _unit_length(encode(data, self.metric.name, self.preprocessing))
-
+class FittedShapes(FittedSeries):
     def scorer(self, queries: Series, references: Series) -> ShapeScorer:
         scorer = ShapeScorer(self.metric, queries, references, self.large)
         scorer.cost = self.cost
         return scorer
+
+    def alignments(self, x: Series, y: Series) -> list[Alignment]:
+        return list(map(_best_shift, x.cells(0).T, y.cells(0).T))
+
+    def _pair_cost(self) -> int:
+        return _POINT_COST * int(self.references.points[0].size)
+
+    def _prepared(self, series: Series) -> Series:
+        """Each channel centred, and with squares that add up to 1."""
+        times, lengths = np.arange(series.points.shape[1]), series.lengths[:, None, None]
+        cells = np.where(times <= lengths, series.points.transpose(0, 2, 1), np.nan)[:, :, 1:]
+        return Series.of(znorm(cells) / np.sqrt(lengths)) if cells.size else series
 
 
 class ShapeScorer(Scorer[Series]):
@@ -61,11 +63,14 @@ class ShapeScorer(Scorer[Series]):
         return np.asarray(np.where(same, 0, 1 - best.clip(0)).mean(axis=1))
 
 
-def _unit_length(series: Series) -> Series:
-    """Each channel centred, and with squares that add up to 1."""
-    times, lengths = np.arange(series.points.shape[1]), series.lengths[:, None, None]
-    cells = np.where(times <= lengths, series.points.transpose(0, 2, 1), np.nan)[:, :, 1:]
-    return Series.of(znorm(cells) / np.sqrt(lengths)) if cells.size else series
+def _best_shift(x: Array, y: Array) -> Alignment:
+    """Half the squared difference of two unit vectors is 1 less their correlation."""
+    moving = x.any() and y.any()
+    shift = int(np.correlate(x, y, "full").argmax()) - len(y) + 1 if moving else 0
+    times = np.arange(min(0, shift), max(len(x), len(y) + shift))
+    i, j = (np.where((at >= 0) & (at < len(side)), at, -1) for at, side in ((times, x), (times - shift, y)))
+    cost = (np.append(x, 0)[i] - np.append(y, 0)[j]) ** 2 / (2 if moving else 1)
+    return Alignment(x * len(x) ** 0.5, y * len(y) ** 0.5, i, j, cost * (cost.sum() > _NOISE))
 
 
 def _checksums(points: Array) -> Array:

@@ -47,11 +47,11 @@ class Wavefront:
             totals[done] = front.last[self.n[done], done]
         return totals
 
-    def path(self) -> Array:
-        """The first pair's cheapest alignment: a row (i, j, cost so far) for each step."""
+    def path(self) -> tuple[Array, ...]:
+        """The first pair's cheapest alignment: each step's two positions, from 0, and the cost so far."""
         steps = list[tuple[int, int, float]]()
         self._trace(self.start, int(self.n[0]), int(self.m[0]), steps)
-        return np.array(steps[::-1])
+        return tuple(map(np.array, zip(*steps[::-1])))
 
     def _trace(self, front: Front, i: int, j: int, steps: list[tuple[int, int, float]]) -> tuple[int, int]:
         """Walks back from (i, j) to the front. Halving a long way keeps the memory near linear."""
@@ -64,7 +64,7 @@ class Wavefront:
             choices[front.at] = top, np.argmin(ways, axis=0)[:, 0].astype(np.int8), front.last[top:, 0]
         while i + j in choices:
             top, choice, totals = choices[i + j]
-            steps.append((i, j, totals[i - top]))
+            steps.append((i - 1, j - 1, totals[i - top]))
             down, right = _STEPS[choice[i - top]]
             i, j = i - down, j - right
         return i, j
