@@ -6,6 +6,7 @@ from simcli.data.dataset import Array
 from simcli.jit import Kernel
 from simcli.jit.lanes import lowest_bit
 from simcli.scoring.properties import key, slack
+from simcli.scoring.sums.terms import TINY
 
 COST, OVERLAP, NEIGHBOR = range(3)
 EMPTY = 2.0**53  # the neighbour of an unused place, which so ranks last
@@ -15,11 +16,7 @@ NO_OVERLAP = np.zeros((0, 0))
 
 
 class Heaps:
-    """For each query a heap with its worst entry on top, and a limit: the highest cost that could get in.
-
-    Several sets of heaps for the same queries may share their limits, across threads and without a lock,
-    since any value ever written there is a true bound.
-    """
+    """For each query a heap with its worst entry on top, and a limit: the highest cost that could get in."""
 
     def __init__(
         self, limits: Array, k: int, decimals: bool, by_overlap: bool, compiled: bool = True
@@ -35,7 +32,8 @@ class Heaps:
     ) -> None:  # fmt: skip
         """A block for the heaps from `first` on, with the reference rows from `left` on.
 
-        The reference rows from `mirror_from` on are also offered the block's queries.
+        The reference rows from `mirror_from` on are also offered the block's queries. A heap must meet its
+        candidates in ascending order, so that a tie which lost once need never be looked at again.
         """
         mirror = len(score[0]) if mirror_from is None else max(mirror_from - left, 0)
         overlap = NO_OVERLAP if overlap is None else overlap
@@ -91,11 +89,14 @@ def _replace_top(heap: Array, size: int, entry: tuple[float, ...], decimals: boo
 
 def push(
     entries: Array, limits: Array, at: int, entry: tuple[float, ...], decimals: bool, by_overlap: bool
-) -> None:
+) -> bool:
+    """Whether the entry got in."""
     heap = entries[at]
-    if worse(entry_at(heap, 0), entry, decimals, by_overlap):
-        _replace_top(heap, len(heap), entry, decimals, by_overlap)
-        limits[at] = min(limits[at], heap[0, COST] + slack(heap[0, COST], decimals))
+    if not worse(entry_at(heap, 0), entry, decimals, by_overlap):
+        return False
+    _replace_top(heap, len(heap), entry, decimals, by_overlap)
+    limits[at] = min(limits[at], heap[0, COST] + slack(heap[0, COST], decimals))
+    return True
 
 
 @Kernel
@@ -126,7 +127,9 @@ def _offer_block(
                     for turn in range(0 if passes else 1, 2 if mirrored else 1):
                         to, neighbor = (other, heap) if turn else (heap, other)
                         if not len(overlap) or common >= need[to]:
-                            push(entries, limits, to, (cost, common, float(neighbor)), decimals, by_overlap)
+                            entry = cost, common, float(neighbor)
+                            if not (push(entries, limits, to, entry, decimals, by_overlap) or by_overlap):
+                                limits[to] = cost - (abs(cost) * 2.0**-52 + TINY)
 
 
 @Kernel

@@ -185,14 +185,10 @@ def _screen(norm: int) -> Kernel:
                     if row <= last and other != own[row] and max(xx[row], yy[other]) != _NO_ROW:
                         for turn in range(2 if other >= mirror else 1):
                             to, neighbor = (other, first + row) if turn else (first + row, other)
-                            if costs[lane] <= limits[to]:
-                                push(
-                                    entries,
-                                    limits,
-                                    to,
-                                    (float(costs[lane]), 0.0, float(neighbor)),
-                                    True,
-                                    False,
-                                )
+                            entry = float(costs[lane]), 0.0, float(neighbor)
+                            if costs[lane] <= limits[to] and not push(
+                                entries, limits, to, entry, True, False
+                            ):
+                                limits[to] = costs[lane] - 1  # of equal candidates, any will do
 
     return Kernel(rounded_screen)

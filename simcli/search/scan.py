@@ -9,6 +9,8 @@ import numpy as np
 
 from simcli.data.dataset import Array
 from simcli.parallel.workers import Workers
+from simcli.scoring.properties import slack
+from simcli.scoring.sums.terms import TINY
 from simcli.search.heaps import ENTRY_BYTES, Heaps
 
 
@@ -44,18 +46,24 @@ class Scan:
         return Heaps(limits, self.k, self.decimals, self.by_overlap)
 
     def _by_halves(self, bands: list[Array], rows: int, workers: Workers) -> Iterator[Any]:
-        limits = np.full(rows, self.limit)
+        shared = np.full(rows, self.limit)
         sets: dict[int, Heaps] = {}  # one for each thread
 
         def feed(band: Array) -> Array:
             if threading.get_ident() not in sets:
-                sets[threading.get_ident()] = self._heaps(limits)
-            self.feed(sets[threading.get_ident()], band, True)
+                sets[threading.get_ident()] = self._heaps(shared.copy())
+            heaps, later = sets[threading.get_ident()], slice(band[0], None)
+            # No lock is needed, since any value ever written to `shared` is a true bound. Another thread's
+            # rows may come earlier and win a tie, so what it is told includes the ties.
+            np.minimum(heaps.limits[later], shared[later], out=heaps.limits[later])
+            self.feed(heaps, band, True)
+            own = heaps.limits[later]
+            shared[later] = np.minimum(shared[later], own + 2 * slack(own, self.decimals) + TINY)
             return band
 
         # Only a band and those before it offer anything to its rows, so it is complete when it comes up.
         for band in workers.map(feed, bands):
-            merged = self._heaps(limits[band].astype(float))
+            merged = self._heaps(np.full(len(band), np.inf))
             for heaps in list(sets.values()):
                 merged.absorb(heaps.entries[band[0] : band[-1] + 1])
             yield self.conclude(band, merged.sorted())

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import Protocol
 
 import numpy as np
@@ -21,6 +21,9 @@ from simcli.search.query import Query
 
 WIDEST = 2048  # candidates for each query
 _FIRST_GUESS = 16  # neighbours, where only a threshold is given
+_SAMPLE = 64  # queries on which a screen is tried
+_SCRAMBLE = 2_654_435_769  # 2³² over the golden ratio, which spreads a sample evenly but in no rhythm
+_FEW_PAIRS = 2**22  # scoring so many takes no longer than another screen
 _BATCH = 2**20  # neighbours held while the unproven lists among them are searched again
 
 
@@ -69,24 +72,23 @@ type MakeScreen = Callable[[Array | None], Screen]  # over these reference rows,
 
 
 def screened(query: Query, make: MakeScreen, rows: Array, workers: Workers) -> Iterator[NeighborGraph]:
-    screen = make(None)
-    width = (query.k if query.threshold is None else min(query.k, _FIRST_GUESS)) + screen.spare
-    retries = _Retries(query, make, screen, width, workers)
+    attempts = _Attempts(query, make, workers)
+    if (attempt := attempts.first_worthwhile(rows, 0)) is None:
+        yield from exhaustive(query, rows, workers)
+        return
     held: list[Checked] = []
     waiting = 0
-    for found, proven in screen.run(
-        rows, width, workers, query.scorer.is_symmetric_on(rows), partial(_check, query)
-    ):
+    for found, proven in attempts.run(attempt, rows, workers):
         if not held and proven.all():
             yield found
             continue
         held.append((found, proven))
-        waiting += len(found.neighbor) + (~proven).sum() * min(query.k, 16 * width)
+        waiting += len(found.neighbor) + (~proven).sum() * min(query.k, 16 * attempts.widths[attempt])
         if waiting > min(_BATCH, workers.band_memory // 128):
-            yield from retries.settle(held)
+            yield attempts.completed(held, attempt)
             held, waiting = [], 0
     if held:
-        yield from retries.settle(held)
+        yield attempts.completed(held, attempt)
 
 
 def _sums(query: Query) -> SumScorer:
@@ -143,40 +145,49 @@ def _choose(
         proven[row] = bound == np.inf or bound > cutoff + 2 * slack(cutoff, decimals)
 
 
-class _Retries:
-    """Lists that a tie or the screen's error left unproven get wider screens, and in the end no screen."""
+class _Attempts:
+    """Lists that a tie or the screen's error leaves unproven get wider screens, and in the end no screen."""
 
-    def __init__(self, query: Query, make: MakeScreen, screen: Screen, width: int, workers: Workers) -> None:
-        self.query, self.make, self.screen, self.width = query, make, screen, width
-        self.workers = Workers(workers.jobs, workers.memory // 2)
-        self.deduplicated = False
+    def __init__(self, query: Query, make: MakeScreen, workers: Workers) -> None:
+        self.query, self.make, self.screen = query, make, make(None)
+        self.workers = Workers(workers.jobs, workers.memory // 2)  # for retries, which run beside the first
+        first = (query.k if query.threshold is None else min(query.k, _FIRST_GUESS)) + self.screen.spare
+        widest = min(query.scorer.shape[1] // 16, WIDEST)
+        self.widths = [first, *(width for step in range(5) if (width := 3 * 4**step * first) <= widest)]
 
-    def settle(self, held: list[Checked]) -> Iterator[NeighborGraph]:
-        found, proven = joined([found for found, _ in held]), np.concatenate([proven for _, proven in held])
-        if not proven.all():
-            found = _patched(found, proven, self._search(found.queries[~proven], 3 * self.width))
-        yield found
+    def run(self, attempt: int, rows: Array, workers: Workers) -> Iterator[Checked]:
+        screen = self._without_copies if attempt else self.screen
+        halves = screen is self.screen and self.query.scorer.is_symmetric_on(rows)
+        return screen.run(rows, self.widths[attempt], workers, halves, partial(_check, self.query))
 
-    def _search(self, rows: Array, width: int) -> NeighborGraph:
-        query, references = self.query, self.query.scorer.shape[1]
-        few, retried = len(rows) * references < 2**22, width > 3 * self.width
-        if (few and retried) or width > min(references // 16, WIDEST):
-            return joined(list(exhaustive(query, rows, self.workers)))
-        if not few:
-            self._deduplicate()
-        checked = list(self.screen.run(rows, width, self.workers, False, partial(_check, query)))
-        found, proven = (
-            joined([found for found, _ in checked]),
-            np.concatenate([proven for _, proven in checked]),
-        )
-        return found if proven.all() else _patched(found, proven, self._search(rows[~proven], 4 * width))
+    def first_worthwhile(self, rows: Array, start: int) -> int | None:
+        """Ties and wild values can defeat a screen, so for many rows it must first prove half of a sample."""
+        for attempt in range(start, len(self.widths)):
+            if len(rows) < 16 * _SAMPLE:
+                return (
+                    attempt if attempt < 2 or len(rows) * self.query.scorer.shape[1] >= _FEW_PAIRS else None
+                )
+            sample = rows[np.arange(_SAMPLE) * _SCRAMBLE % 2**32 * len(rows) >> 32]
+            if sum(proven.sum() for _, proven in self.run(attempt, sample, Workers())) >= _SAMPLE / 2:
+                return attempt
+        return None
 
-    def _deduplicate(self) -> None:
+    def completed(self, checked: list[Checked], attempt: int) -> NeighborGraph:
+        """These lists, with the unproven ones searched again."""
+        found, proven = joined([found for found, _ in checked]), np.hstack([proven for _, proven in checked])
+        if proven.all():
+            return found
+        rows = found.queries[~proven]
+        if (again := self.first_worthwhile(rows, attempt + 1)) is None:
+            return _patched(found, proven, joined(list(exhaustive(self.query, rows, self.workers))))
+        return _patched(found, proven, self.completed(list(self.run(again, rows, self.workers)), again))
+
+    @cached_property
+    def _without_copies(self) -> Screen:
         """Of many equal reference rows only the first k + 1 can be anyone's neighbours."""
-        if self.deduplicated or self.query.scorer.gaps:
-            return
-        self.deduplicated = True
         references = _sums(self.query).route.y
+        if self.query.scorer.gaps or not _has_many_copies(references, self.query.k):
+            return self.screen
         signatures = row_signatures(references)[:, 0]
         order = signatures.argsort(kind="stable")
         first = np.searchsorted(signatures[order], signatures[order])
@@ -186,8 +197,17 @@ class _Retries:
         equal = all(
             (references[order[at]] == references[order[first[at]]]).all() for at in split(early, 1024)
         )
-        if len(late) and equal:
-            self.screen = self.make(np.sort(np.delete(order, late)))
+        # Leaving rows out forgoes scoring each pair once for both, so a few are not worth it.
+        worthwhile = (
+            len(late) > len(order) / 2 or np.bincount(first).max() > self.widths[min(1, len(self.widths) - 1)]
+        )
+        return self.make(np.sort(np.delete(order, late))) if equal and worthwhile else self.screen
+
+
+def _has_many_copies(rows: Array, k: int) -> bool:
+    """False if the first column alone rules it out, which is quick to see."""
+    cells = np.sort(rows[:, 0])
+    return bool((cells[k + 1 :] == cells[: -k - 1]).any())
 
 
 def _patched(found: NeighborGraph, proven: Array, redone: NeighborGraph) -> NeighborGraph:
