@@ -16,6 +16,11 @@ CHOICES = {
     "measure": ("accuracy", "balanced-accuracy", "macro-f1", "rmse", "mae", "recall", "ndcg"),
 }
 
+METHODS = {
+    "cluster": ("auto", "medoids", "average", "complete", "single", "ward", "hdbscan"),
+    "map": ("auto", "pcoa", "tsne"),
+}
+
 # Options that take no value.
 SWITCHES = {
     "implicit", "loo", "many", "probabilities", "series", "standardize", "stratify", "transpose", "wide",

@@ -6,11 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from simcli.analyses.alignment import AlignedSeries, aligned
 from simcli.analyses.pairing import Pairing
 from simcli.data.dataset import Dataset, number_text
 from simcli.data.storage import to_dense
 from simcli.errors import UNDEFINED, SimcliError
 from simcli.features.text import words_of
+from simcli.metrics.series.fitted import FittedSeries
 from simcli.results import Measure
 from simcli.scoring.contributions import Contributions
 
@@ -32,13 +34,17 @@ class Explanation:
     score: float
     parts: list[Part]  # largest share first
     unshared: tuple[int, int] | None = None  # in ratings and sets: the columns that only a has, and only b
+    series: AlignedSeries | None = None  # in place of parts
 
 
 def explain(pairing: Pairing, a: int, b: int) -> Explanation:
     """`a` is among the queries, and `b` among the reference rows."""
     metric, scorer, i, j = pairing.metrics[0], pairing.scorer(), np.array([a]), np.array([b])
     names = [side[row] for side, row in zip(pairing.names(), (a, b))]
-    found = pairing.fitted().contributions(scorer.queries, i, j)
+    if isinstance(fitted := pairing.fitted(), FittedSeries):
+        series, score = aligned(pairing, fitted, a, b), float(scorer.pairs(i, j).score[0])
+        return Explanation(names[0], names[1], pairing.measures[0], score, [], series=series)
+    found = fitted.contributions(scorer.queries, i, j)
     if found is None:
         raise SimcliError(f"{metric.name} cannot be split by column. Try -m mixed, euclidean or cosine.")
     score = float(scorer.pairs(i, j).score[0])

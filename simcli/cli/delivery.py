@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from simcli.report.views import View
 
 
-_INPUTS = ("source", "against", "names", "test", "predict")
+_INPUTS = ("source", "source2", "against", "names", "test", "predict")
 
 signals.cleanups += [destination.discard_drafts, messages.progress.clear]
 
@@ -65,7 +65,12 @@ def _inputs(options: dict[str, Any]) -> list[str]:
     inputs = [options[key] for key in _INPUTS if options.get(key)]
     if inputs.count("-") > 1:
         raise SimcliError("Only one input can come from the pipe. Give the other as a file.")
-    specs = [spec.strip() for text in options.get("metric", ()) for spec in text.split(",")]
+    specs = [
+        spec.strip()
+        for key in ("metric", "metric2")
+        for text in options.get(key, ())
+        for spec in text.split(",")
+    ]
     return inputs + [spec.rpartition(".py:")[0] + ".py" for spec in specs if ".py:" in spec]
 
 

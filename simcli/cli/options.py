@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from simcli.choices import CHOICES
+from simcli.choices import CHOICES, METHODS
 from simcli.io.formats import FORMATS
 from simcli.io.options import DUPLICATES, TYPES
 from simcli.report import formats
@@ -107,6 +107,14 @@ def layout(*names: str) -> Decorator:
         default=names[0],
         help=f"The rows of the output. Default: {names[0]}.",
     )
+
+
+def method(command: str) -> Decorator:
+    words = METHODS[command]
+    return option(
+        "--method", metavar="NAME", default=words[0], shell_complete=_completer(lambda: words),
+        help=f"{', '.join(words)}. Default: {words[0]}.",
+    )  # fmt: skip
 
 
 def _section(title: str) -> Callable[..., Decorator]:

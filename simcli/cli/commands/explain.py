@@ -14,11 +14,12 @@ from simcli.cli.delivery import deliver
 @options.option("--against", type=options.PATH, metavar="FILE2", help="Look B up in this file.")
 @options.names
 @options.seed
+@options.plot
 @options.together(options.scoring, options.reading, options.writing, options.running)
 def explain(words: tuple[str, ...], **given: Any) -> None:
     """Why are these two rows alike, or not?
 
-    A and B are ids or names. Each column gets its share of the score.
+    A and B are ids or names. Each column gets its share of the score, and series are aligned.
 
     \b
     simcli sample films | simcli explain "Red Orbit" "Station Nine"

@@ -11,9 +11,16 @@ from simcli.report.formats import PICTURES, extension
 
 _MODULES = {
     "Matrices": "heat_map",
+    "Explanation": "explanation",
     "OrderCheck": "bound",
     "Classification": "confusion",
     "Comparison": "leaderboard",
+    "Clustering": "clusters",
+    "Outliers": "outliers",
+    "Map": "map",
+    "GroupsCheck": "checks",
+    "AgreementCheck": "checks",
+    "Survey": "survey",
 }
 _STYLE = {
     "text.parse_math": False,

@@ -11,6 +11,7 @@ from simcli.features.text import fold
 from simcli.report.table import Table
 from simcli.report.text import percent, rounding
 from simcli.report.views import View
+from simcli.report.views.alignment import show_alignment, steps_table
 
 if TYPE_CHECKING:
     from rich.text import Text
@@ -23,6 +24,8 @@ _EIGHTHS = " ▏▎▍▌▋▊▉"
 
 class ExplanationView(View[Explanation]):
     def table(self) -> Table:
+        if self.result.series:
+            return steps_table(self.result.series)
         parts = self.result.parts
         columns: dict[str, list[object]] = {
             name: [getattr(part, name) if getattr(part, name) != "" else None for part in parts]
@@ -38,6 +41,9 @@ class ExplanationView(View[Explanation]):
     def show(self, screen: Screen) -> None:
         result = self.result
         screen.heading(f"{result.a} and {result.b}", self._score())
+        if result.series:
+            show_alignment(screen, result.series, result.a, result.b)
+            return
         parts = result.parts[: _MOST_PARTS if screen.is_terminal else screen.most_rows]
         if parts:
             self._show_parts(screen, parts)
