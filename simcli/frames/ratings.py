@@ -2,6 +2,6 @@
 
 from simcli.api import ratings
 from simcli.frames.calls import frame_of, python_call
-from simcli.report.views.lists import RecommendationsView
+from simcli.report.views.recommendations import RecommendationsView
 
 recommend = python_call(ratings.recommend, lambda result: frame_of(RecommendationsView(result).table()))

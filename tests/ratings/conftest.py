@@ -1,18 +1,13 @@
-import csv
 import json
-from pathlib import Path
 
 import numpy as np
 import pytest
 
-from simcli.analyses.ratings import compare_ratings, recommend
+import simcli
+from simcli.analyses.ratings.recommend import Entries
+from simcli.api import evaluation, ratings
 from simcli.data.dataset import Dataset, Sparse, starts_of
-from simcli.errors import ignore
-from simcli.features.preprocessing import Preprocessing
-from simcli.metrics import resolve
-from simcli.parallel.workers import Workers
-
-ROOT = Path(__file__).parents[2]
+from tests.support import ROOT, public
 
 
 class Kit:
@@ -21,14 +16,13 @@ class Kit:
     root = ROOT
 
     @staticmethod
-    def dataset(table, source="ratings"):
+    def dataset(table, source="ratings", kind="ratings"):
         if isinstance(table, Dataset):
             return table
         table = np.array(table, float) if isinstance(table, list) else table
         raters, items = table.shape
-        return Dataset(
-            [f"u{u}" for u in range(raters)], [f"i{i}" for i in range(items)], table, source=source
-        )
+        ids, columns = [f"u{u}" for u in range(raters)], [f"i{i}" for i in range(items)]
+        return Dataset(ids, columns, table, source=source, kind=kind)
 
     @staticmethod
     def random(seed, raters=14, items=11, density=0.6, noise=0.7):
@@ -45,40 +39,19 @@ class Kit:
             (raters.setdefault(rater, len(raters)), items.setdefault(item, len(items)), float(rating))
             for rater, item, rating in triples
         )
-        rows, columns, ratings = map(np.array, zip(*cells))
-        table = Sparse(starts_of(np.bincount(rows)), columns.astype(np.int32), ratings, len(items), gaps=True)
-        return Dataset(list(raters), list(items), table)
+        rows, columns, stars = map(np.array, zip(*cells))
+        table = Sparse(starts_of(np.bincount(rows)), columns.astype(np.int32), stars, len(items), gaps=True)
+        return Dataset(list(raters), list(items), table, kind="ratings")
 
     def recommend(self, table, metric=None, **options):
-        """Rows of (rater, rank, item, score, support)."""
-        unset = dict.fromkeys(["raters", "based", "predictor", "k", "min_support"])
-        usual = {
-            "n": 10,
-            "preprocessing": Preprocessing(),
-            "implicit": False,
-            "workers": Workers(),
-            "note": ignore,
-        }
-        bands = recommend(
-            self.dataset(table), metric=metric and resolve(metric)[0], **unset | usual | options
-        )
-        return [row for lists in bands for row in zip(*(field.tolist() for field in lists[1:]))]
+        """A row for each listed item: (rater, rank, item, score, support, predicted, because, is_popular)."""
+        result = ratings.recommend(self.dataset(table), metric, **options)
+        rows = (row for entries in result.entries for row in zip(*(field.tolist() for field in entries)))
+        return [Entries(*row[:5], row[5] if result.has_ratings else None, *row[6:]) for row in rows]
 
-    def compare(self, table, metrics=None, test=None, **options):
-        unset = dict.fromkeys(["based", "predictors", "ks", "measure", "test_size", "cv"])
-        usual = {
-            "preprocessing": Preprocessing(),
-            "implicit": False,
-            "seed": 0,
-            "workers": Workers(),
-            "note": ignore,
-        }
-        return compare_ratings(
-            self.dataset(table),
-            test=None if test is None else self.dataset(test, "test"),
-            metrics=metrics and resolve(metrics),
-            **unset | usual | options,
-        )
+    def compare(self, table, metric=None, test=None, **options):
+        test = None if test is None else self.dataset(test, "test")
+        return evaluation.compare(self.dataset(table), metric, test=test, **options)
 
 
 @pytest.fixture(scope="session")
@@ -94,8 +67,4 @@ def critics():
 
 @pytest.fixture(scope="session")
 def movielens():
-    path = ROOT.parent / "shared/data/ratings/movielens-small/ratings.csv"
-    if not path.exists():
-        pytest.skip(f"MovieLens is not at {path}")
-    with path.open() as lines:
-        return Kit.from_triples(row[:3] for row in list(csv.reader(lines))[1:])
+    return simcli.load(public("ratings/movielens-small/ratings.csv"))

@@ -1,18 +1,17 @@
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
 from scipy import stats
 
 from simcli.analyses.ratings import holdout
-from simcli.analyses.ratings.table import ratings_of
+from simcli.analyses.ratings.training import Training
 from simcli.choices import flags_of
-from simcli.data.storage import to_dense
+from simcli.data.storage import to_dense, to_sparse
 from simcli.errors import SimcliError
 from simcli.evaluate.bootstrap import Bootstrap
 from simcli.evaluate.measures import MEASURES, Outcomes
-from simcli.features.preprocessing import Preprocessing
-from simcli.parallel.workers import Workers
 from tests.ratings import textbook
 
 GAP = np.nan
@@ -26,7 +25,7 @@ def halves(table, seed=0):
 def test_errors_match_the_textbook(kit):
     train, test = halves(kit.random(0, 16, 13))
     train[2] = train[:, 4] = GAP
-    result = kit.compare(train, "cosine,pearson,msd", test, ks=[1, 3, 50])
+    result = kit.compare(train, "cosine,pearson,msd", test, k=[1, 3, 50], measure="rmse")
     cells, fallback = list(zip(*np.nonzero(test == test))), textbook.biases(train)
 
     def errors(found):
@@ -45,32 +44,67 @@ def test_errors_match_the_textbook(kit):
     assert scores == sorted(scores)
 
 
-def test_recall_and_ndcg_grade_the_lists_that_recommend_gives(kit):
+@pytest.mark.parametrize(
+    ("options", "least"), [({}, 3.5), ({"relevant": 2}, 2), ({"implicit": True}, -np.inf)]
+)
+def test_recall_and_ndcg_grade_the_lists_that_recommend_gives(kit, options, least):
     train, test = halves(kit.random(1, 30, 60, 0.3))
-    train[4] = GAP
-    result = kit.compare(train, "cosine", test, ks=[2, 7], measure="recall")
-    popular = np.argsort(-(train == train).sum(axis=0), kind="stable")
+    train[4], implicit = GAP, "implicit" in options
+    result = kit.compare(train, "ease,cosine", test, k=[2, 7], **options)
+    liking = np.nansum(train * 0 + 1 if implicit else textbook.likes(train).astype("f"), axis=0, dtype=float)
+    popular = [item for item in np.argsort(-liking, kind="stable") if (train == train)[:, item].any()]
+    relevant = dict(enumerate(textbook.rows_of(np.where(test >= least, test, GAP))))
+    relevant = {rater: held for rater, held in relevant.items() if held}
 
-    def marks(rows):
-        for rater, held in enumerate(textbook.rows_of(test)):
-            items = [item for who, _, item, *_ in rows if who == rater]
-            items = items or [item for item in popular if np.isnan(train[rater, item])][:10]
-            gains = [1 / np.log2(rank + 2) for rank, item in enumerate(items) if item in held]
-            if held:
-                ideal = sum(1 / np.log2(rank + 2) for rank in range(min(10, len(held))))
-                yield len(gains) / len(held), sum(gains) / ideal
+    def marks(lists):
+        for rater, held in relevant.items():
+            gains = [1 / np.log2(rank + 2) for rank, item in enumerate(lists[rater]) if item in held]
+            ideal = sum(1 / np.log2(rank + 2) for rank in range(min(10, len(held))))
+            yield len(gains) / len(held), sum(gains) / ideal
 
-    assert (result.higher_is_better, result.baseline_name) == (True, "most popular")
-    assert result.baseline == pytest.approx(np.mean(list(marks([])), axis=0)[0])
-    assert result.results[0].score == max(row.score for row in result.results)
+    assert (result.measure, result.baseline_name, len(result.results)) == ("ndcg", "most popular", 5)
+    unrated = {rater: [item for item in popular if np.isnan(train[rater, item])][:10] for rater in relevant}
+    assert result.baseline == pytest.approx(np.mean(list(marks(unrated)), axis=0)[1])
     for row in result.results:
-        rows = kit.recommend(train, "cosine", implicit=True, based=row.more["based"], k=row.k)
-        assert [row.score, row.more["ndcg"]] == pytest.approx(np.mean(list(marks(rows)), axis=0))
+        rows = kit.recommend(train, row.metric, implicit=implicit, based=row.more["based"], k=row.k)
+        lists = {rater: [each.item for each in rows if each.rater == rater] for rater in relevant}
+        assert [row.more["recall"], row.score] == pytest.approx(np.mean(list(marks(lists)), axis=0))
+        assert row.more["catalogue"] == len(set().union(*lists.values())) / 60
+
+
+def test_ease_is_graded_on_the_ratings_that_it_shows(kit):
+    train, test = halves(kit.random(2, 30, 20))
+    (row,) = kit.compare(train, "ease", test, measure="rmse").results
+    shown = {(each.rater, each.item): each.predicted for each in kit.recommend(train, n=20)}
+    errors = [shown[cell] - test[cell] for cell in zip(*np.nonzero(test == test))]
+    assert row.score == pytest.approx(np.sqrt(np.mean(np.square(errors))))
+
+
+def with_times(kit, table):
+    times = np.random.default_rng(0).random(table.shape)
+    stored = replace(to_sparse(table, gaps=True), times=times[table == table])
+    return kit.dataset(stored), np.where(table == table, times, GAP)
+
+
+def test_a_file_with_times_holds_out_each_raters_latest(kit):
+    table = kit.random(3, 30, 40)
+    timed, times = with_times(kit, table)
+    later = np.array([[np.sum(row > time) for time in row] for row in times])
+    held = later < np.ceil((table == table).sum(axis=1, keepdims=True) / 5)
+    result = kit.compare(timed, "ease")
+    assert "latest 20%" in result.method
+    assert (
+        result.results == kit.compare(np.where(held, GAP, table), "ease", np.where(held, table, GAP)).results
+    )
+    assert kit.compare(timed, "ease", split="random") == kit.compare(table, "ease")
+    assert kit.compare(timed, "ease", cv=3) == kit.compare(table, "ease", cv=3)
+    with pytest.raises(SimcliError, match="Choose one"):
+        kit.compare(timed, split="time", cv=3)
 
 
 def test_folds_hold_each_rating_out_once_and_never_train_on_it(kit):
     table = kit.random(2)
-    drawn = holdout.drawn(ratings_of(kit.dataset(table), False, None), None, 4, 0, ranking=False)
+    drawn = holdout.drawn(Training.of(kit.dataset(table), False, None), None, None, 4, 0)
     folds = [drawn.fold(fold) for fold in range(4)]
     assert np.array_equal(sum(~np.isnan(to_dense(held)) for _, held in folds), table == table)
     for training, held in folds:
@@ -82,7 +116,7 @@ def test_noise_is_not_predicted_and_the_estimate_knows(kit):
     for seed in range(6):
         random = np.random.default_rng(seed)
         table = np.where(random.random((30, 30)) < 0.5, random.normal(size=(30, 30)), GAP)
-        result = kit.compare(table, "cosine,jaccard", seed=seed, test_size=0.2)
+        result = kit.compare(table, "cosine,jaccard", seed=seed, test_size=0.2, measure="rmse")
         leads.append(result.results[0].score)
         estimates.append(result.estimate)
     assert np.mean(leads) > 0.95
@@ -117,25 +151,26 @@ def test_with_one_mark_each_the_interval_is_about_students():
 
 
 def test_a_real_lead_is_found(kit):
-    result = kit.compare(kit.random(3, 80, 60, 0.5), "pearson,jaccard", based=["user"], ks=[10])
+    result = kit.compare(
+        kit.random(3, 80, 60, 0.5), "pearson,jaccard", based=["user"], k=[10], measure="rmse"
+    )
     assert result.results[0].metric == "pearson"
     assert result.results[0].score <= result.estimate < result.baseline
     assert not any(row.tied_with_best for row in result.results if row.metric == "jaccard")
 
 
-@pytest.mark.parametrize("implicit", [False, True])
-def test_workers_and_the_rest_of_the_grid_change_no_bit(kit, implicit):
-    table, options = kit.random(4, 120, 200, 0.1), {"implicit": implicit, "test_size": 0.2}
-    result = kit.compare(table, "cosine", ks=[3, 9], **options)
-    assert kit.compare(table, "cosine", ks=[3, 9], workers=Workers(3, 2**18), **options) == result
-    alone = kit.compare(table, "cosine", ks=[3], **options)
+@pytest.mark.parametrize("measure", ["rmse", "ndcg"])
+def test_workers_and_the_rest_of_the_grid_change_no_bit(kit, measure):
+    table, options = kit.random(4, 120, 200, 0.1), {"measure": measure, "test_size": 0.2}
+    result = kit.compare(table, "cosine", k=[3, 9], **options)
+    assert kit.compare(table, "cosine", k=[3, 9], jobs=3, memory="1M", **options) == result
+    alone = kit.compare(table, "cosine", k=[3], **options)
     assert [row.more for row in alone.results] == [row.more for row in result.results if row.k == 3]
 
 
 def test_options_name_the_winner(kit):
-    preprocessing = Preprocessing(shrink=25, min_overlap=2)
     result = kit.compare(
-        kit.random(5), "pearson", based=["item"], predictors=["mean"], ks=[4], preprocessing=preprocessing
+        kit.random(5), "pearson", based=["item"], predictor=["mean"], k=[4], shrink=25, measure="rmse"
     )
     words = "-m pearson --based item --predictor mean -k 4 --shrink 25"
     assert flags_of(result.keywords) == words.split()
@@ -146,41 +181,42 @@ def test_options_name_the_winner(kit):
     ("metrics", "shrink", "used"), [(None, None, 100), (None, 0, 0), ("pearson", None, 0)]
 )
 def test_only_an_unasked_pearson_is_shrunk(kit, critics, metrics, shrink, used):
-    result = kit.compare(critics, metrics, preprocessing=Preprocessing(shrink=shrink), ks=[3])
+    result = kit.compare(critics, metrics, shrink=shrink, measure="rmse", k=[3])
     assert {row.more["shrink"] for row in result.results if row.metric == "pearson"} == {used}
 
 
 def test_test_raters_are_matched_by_id(kit):
     train, test = halves(kit.random(6))
-    expected, notes = kit.compare(train, "cosine", test), []
+    compare = partial(kit.compare, measure="rmse")
+    expected, notes = compare(train, "cosine", test), []
     shuffled = kit.dataset(test, "test").take(np.arange(len(test))[::-1])
-    assert kit.compare(train, "cosine", shuffled) == expected
-    assert kit.compare(train, "cosine", np.fmax(train, test), note=notes.append) == expected
-    assert f"left out {(train == train).sum()} ratings" in notes[0]
+    assert compare(train, "cosine", shuffled) == expected
+    assert compare(train, "cosine", np.fmax(train, test), note=notes.append) == expected
+    assert f"left out {(train == train).sum()} ratings" in " ".join(notes)
     stranger = replace(shuffled, ids=["nobody", *shuffled.ids[1:]])
     coverage = [
-        max(r.more["coverage"] for r in c.results) for c in (kit.compare(train, "cosine", stranger), expected)
+        max(r.more["coverage"] for r in c.results) for c in (compare(train, "cosine", stranger), expected)
     ]
     assert coverage[0] < coverage[1]
 
 
 def test_a_metric_that_refuses_the_data_is_skipped_with_the_reason(kit):
     table, notes = kit.random(7) - 2, []
-    result = kit.compare(table, "ruzicka,cosine", note=notes.append)
+    result = kit.compare(table, "ruzicka,cosine", measure="rmse", note=notes.append)
     assert {row.metric for row in result.results} == {"cosine"}
-    assert "Skipped user-based ruzicka" in notes[0] and "negatives" in notes[0]
+    assert any("Skipped user-based ruzicka" in note and "negatives" in note for note in notes)
     with pytest.raises(SimcliError, match="negatives"):
-        kit.compare(table, "ruzicka")
+        kit.compare(table, "ruzicka", measure="rmse")
 
 
-@pytest.mark.parametrize("implicit", [False, True])
-def test_a_large_file_is_sampled_unless_a_split_is_asked_for(kit, monkeypatch, implicit):
+@pytest.mark.parametrize("measure", ["rmse", "ndcg"])
+def test_a_large_file_is_sampled_unless_a_split_is_asked_for(kit, monkeypatch, measure):
     for name, value in {"_WORK": 100, "_FOLDS_BELOW": 0, "_FEWEST_RATINGS": 9, "_FEWEST_RATERS": 4}.items():
         monkeypatch.setattr(holdout, name, value)
     table = kit.random(8)
-    sample = "by 4 raters" if implicit else "a sample of 9 "
-    assert sample in kit.compare(table, "cosine", implicit=implicit).method
-    assert "sample" not in kit.compare(table, "cosine", implicit=implicit, test_size=0.2).method
+    sample = "by 4 raters" if measure == "ndcg" else "a sample of 9 "
+    assert sample in kit.compare(table, "cosine", measure=measure).method
+    assert "sample" not in kit.compare(table, "cosine", measure=measure, test_size=0.2).method
 
 
 @pytest.mark.parametrize(
@@ -188,8 +224,12 @@ def test_a_large_file_is_sampled_unless_a_split_is_asked_for(kit, monkeypatch, i
     [
         ({"measure": "rmse", "implicit": True}, "recall or ndcg"),
         ({"cv": 1000}, "1000 folds"),
-        ({"test_size": 0}, "holding out 0"),
-        ({"test_size": 1}, "one rater's"),
+        ({"test_size": 0.001, "measure": "mae"}, "one rater's"),
+        ({"test_size": 1000}, "holding out 1000"),
+        ({"split": "time"}, "does not say when"),
+        ({"relevant": 6}, "nothing relevant"),
+        ({"relevant": 4, "measure": "rmse"}, "hit in a list"),
+        ({"relevant": 4, "implicit": True}, "every held-out item"),
     ],
 )
 def test_refusals(kit, options, message):
@@ -202,6 +242,14 @@ def test_testing_on_the_training_ratings_is_refused(kit):
         kit.compare(kit.random(9), test=kit.random(9))
 
 
-def test_the_default_beats_the_biases_on_movielens(kit, movielens):
-    result = kit.compare(movielens, "jaccard", based=["item"], predictors=["baseline"], ks=[20])
+def test_neighbours_beat_the_biases_on_movielens(kit, movielens):
+    options = {"based": "item", "predictor": "baseline", "k": 20, "measure": "rmse", "split": "random"}
+    result = kit.compare(movielens, "jaccard", **options)
     assert result.estimate < result.baseline - 0.02
+
+
+@pytest.mark.parametrize(("split", "least"), [("random", 0.3), ("time", 0.11)])
+def test_ease_beats_the_most_popular_on_movielens(kit, movielens, split, least):
+    result = kit.compare(movielens, "ease", split=split)
+    assert "hits from 3.65 up" in result.method
+    assert result.estimate > max(least, 1.3 * result.baseline)

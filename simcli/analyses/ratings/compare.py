@@ -1,5 +1,6 @@
-"""Which metric, side, predictor and k suit these ratings, and is the lead real?"""
+"""Which model and settings suit these ratings, and is the lead real?"""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import product
@@ -7,90 +8,53 @@ from typing import Any
 
 import numpy as np
 
-from simcli.analyses.ratings import holdout, settings
+from simcli.analyses.ratings.ease import EaseModel
 from simcli.analyses.ratings.grading import CUTOFF, Errors, Grader, Hits
+from simcli.analyses.ratings.holdout import Holdout
 from simcli.analyses.ratings.model import Model
-from simcli.analyses.ratings.settings import IMPLICIT, PREDICTORS, SIDES, Setting
-from simcli.analyses.ratings.table import all_ones, ratings_of, table_of
-from simcli.data.dataset import Array, Dataset
+from simcli.analyses.ratings.neighborhood import Neighborhood
+from simcli.analyses.ratings.settings import LIKING, PREDICTORS, SIDES, Setting, is_ease, suits_ease
+from simcli.analyses.ratings.training import Training
+from simcli.data.dataset import Array
 from simcli.errors import Note, SimcliError
-from simcli.evaluate.leaderboard import Comparison, rank
 from simcli.evaluate.measures import MEASURES, Outcomes
 from simcli.evaluate.task import Task
 from simcli.features.preprocessing import Preprocessing
 from simcli.metrics import Metric, resolve
 from simcli.parallel.workers import Workers
 
-_FOR_RATINGS = "jaccard,tanimoto,cosine,pearson,msd"
-_FOR_IMPLICIT = "cosine,jaccard"
+_FOR_PREDICTING = "jaccard,tanimoto,cosine,pearson,msd"
+_FOR_LIKING = "cosine,jaccard"
 _KS = (5, 10, 20, 40, 80)
 _SHRINK = 100.0
 
 
-def compare_ratings(
-    data: Dataset,
-    *,
-    test: Dataset | None,
-    metrics: list[Metric] | None,
-    preprocessing: Preprocessing,
-    based: Sequence[str] | None,
-    predictors: Sequence[str] | None,
-    ks: Sequence[int] | None,
-    implicit: bool,
-    measure: str | None,
-    test_size: float | None,
-    cv: int | None,
-    seed: int,
-    workers: Workers,
-    note: Note,
-) -> Comparison:
+def settings_to_try(
+    ratings: Training, measure: str, metrics: list[Metric], preprocessing: Preprocessing,
+    based: Sequence[str], predictors: Sequence[str], ks: Sequence[int], note: Note,
+) -> list[Setting]:  # fmt: skip
+    """Every combination of what was named, and of the usual choices for what was not."""
+    predictors = predictors or (PREDICTORS if measure in Errors.measures else [LIKING])
+    shrunk = preprocessing
+    if not metrics:
+        metrics = resolve(_FOR_LIKING if LIKING in predictors else _FOR_PREDICTING)
+        if LIKING in predictors and not (based or ks) and suits_ease(preprocessing):
+            metrics = resolve("ease") + metrics
+        names = ", ".join(metric.name for metric in metrics)
+        note(f"Trying {names}. Skipped the other metrics, to keep the run short; -m names any of them.")
+        if preprocessing.shrink is None:
+            shrunk = replace(preprocessing, shrink=_SHRINK)
 
-    implicit = implicit or (measure in Hits.measures and not predictors)
-    ratings = ratings_of(data, implicit, preprocessing.sets)
-    if implicit := implicit or all_ones(ratings):
-        if measure in Errors.measures:
-            raise SimcliError(
-                f"Implicit data has no ratings to take an {measure} of. Use --measure recall or ndcg."
-            )
-        if predictors:
-            settings.note_unused_predictor(note)
-        predictors = [IMPLICIT]
-    measure = measure or ("ndcg" if implicit else "rmse")
-    grader: Grader = Hits if measure in Hits.measures else Errors
-    if test:
-        split = holdout.given(ratings, ratings_of(test, implicit, preprocessing.sets), note)
-    else:
-        split = holdout.drawn(ratings, test_size, cv, seed, ranking=grader is Hits)
-
-    measured = (
-        [(metric, preprocessing) for metric in metrics]
-        if metrics
-        else _usual(ratings, preprocessing, implicit, note)
-    )
-    choices = dict.fromkeys(product(based or SIDES, predictors or PREDICTORS, ks or _KS))
-    grid = [Setting(metric, scoring, *choice) for metric, scoring in measured for choice in choices]
-    return rank(RatingsTask(grid, split, grader, measure, workers, note), seed)
-
-
-def _usual(
-    ratings: Dataset, preprocessing: Preprocessing, implicit: bool, note: Note
-) -> list[tuple[Metric, Preprocessing]]:
-    """A similarity of shared cells is shrunk, since a few cells agree by chance."""
-    metrics = resolve(_FOR_IMPLICIT if implicit else _FOR_RATINGS)
-    note(
-        f"Trying {', '.join(metric.name for metric in metrics)}. Skipped the other metrics, to keep"
-        " the run short; -m names any of them."
-    )
-    shrunk = replace(preprocessing, shrink=_SHRINK) if preprocessing.shrink is None else preprocessing
-    return [
-        (
-            m,
-            shrunk
-            if m.similarity and m.gap_rule(preprocessing.missing, ratings) == "shared"
-            else preprocessing,
-        )
-        for m in metrics
-    ]
+    settings = []
+    for metric in metrics:
+        if is_ease(metric):
+            settings.append(Setting(metric, preprocessing))
+            continue
+        # A similarity of shared cells is shrunk, since a few cells agree by chance.
+        of_shared = metric.similarity and metric.gap_rule(preprocessing.missing, ratings.data) == "shared"
+        choices = product(based or SIDES, predictors, ks or _KS)
+        settings += [Setting(metric, shrunk if of_shared else preprocessing, *choice) for choice in choices]
+    return settings
 
 
 class RatingsTask(Task[Setting]):
@@ -99,24 +63,34 @@ class RatingsTask(Task[Setting]):
     subcommand = "recommend"
 
     def __init__(
-        self, settings: list[Setting], held: holdout.Holdout, grader: Grader, measure: str, workers: Workers,
-        note: Note,
-    ) -> None:  # fmt: skip
-        self.settings, self.held, self.split, self.grader = settings, held, held.split, grader
-        self.measure, self.baseline_name = MEASURES[measure], grader.baseline_name
-        self.method = f"lists of {CUTOFF}; " * (grader is Hits) + held.split.description
-        self.workers, self.note = workers, note
-        # Of every measure, over the folds tested so far.
-        self.totals, self.count = np.zeros((len(settings), len(grader.measures))), 0.0
+        self, settings: list[Setting], held: Holdout, measure: str, workers: Workers, note: Note
+    ) -> None:
+        self.settings, self.held, self.split, self.workers, self.note = (
+            settings,
+            held,
+            held.split,
+            workers,
+            note,
+        )
+        self.grader: Grader = Errors if measure in Errors.measures else Hits
+        self.measure, self.baseline_name = MEASURES[measure], self.grader.baseline_name
+        hits = f", with hits from {held.relevant:g} up" if held.relevant > -np.inf else ""
+        self.method = f"lists of {CUTOFF}{hits}; " * (self.grader is Hits) + held.split.description
+        # Of every measure, and of the catalogue's reach, over the folds tested so far.
+        self.totals, self.count = np.zeros((len(settings), len(self.grader.measures))), 0.0
+        self.catalogue: dict[int, list[float]] = defaultdict(list)
 
     def test(self, chosen: Sequence[int], folds: range) -> Outcomes:
-        scored = np.hstack([self.split.scored(fold) for fold in folds])
-        raters = np.unique(table_of(self.held.ratings).rows[scored])
+        raters = np.unique(
+            self.held.ratings.table.rows[np.hstack([self.held.scored(fold) for fold in folds])]
+        )
         if len(raters) < 2:
+            fix = " or lower --relevant" * (self.held.relevant > -np.inf)
             raise SimcliError(
-                "The held-out ratings are all one rater's, which is too few to compare on. Hold out more."
+                f"The held-out ratings that count are {'all one' if len(raters) else 'no'} rater's, which is"
+                f" too few to compare on. Hold out more{fix}."
             )
-        marks, counts = self._marks([self.settings[at] for at in chosen], folds, raters)
+        marks, counts = self._marks(chosen, folds, raters)
         self.totals[chosen] += marks[:-1].sum(axis=2)
         self.count += counts.sum()
         values = marks[:, self.grader.measures.index(self.measure.name)]
@@ -126,56 +100,56 @@ class RatingsTask(Task[Setting]):
         setting, means = self.settings[at], zip(self.grader.measures, (self.totals[at] / self.count).tolist())
         return {
             "based": setting.based,
-            "predictor": setting.predictor,
+            "predictor": "implicit" if self.held.ratings.is_implicit else setting.predictor,
             "shrink": float(setting.preprocessing.shrink or 0) * setting.metric.similarity,
             **{name: MEASURES[name].shown(mean) if name in MEASURES else mean for name, mean in means},
+            **({"catalogue": float(np.mean(self.catalogue[at]))} if self.grader is Hits else {}),
         }
 
     def keywords(self, at: int) -> dict[str, Any]:
-        setting = self.settings[at]
-        return {
-            "metric": setting.metric.name,
-            "based": setting.based,
-            **({"implicit": True} if setting.predictor == IMPLICIT else {"predictor": setting.predictor}),
-            "k": setting.k,
-            "shrink": setting.preprocessing.shrink or None,
-            "scale": setting.preprocessing.scale,
-        }
+        return self.settings[at].keywords(self.held.ratings)
 
-    def _marks(self, grid: list[Setting], folds: range, raters: Array) -> tuple[Array, Array]:
+    def _marks(self, chosen: Sequence[int], folds: range, raters: Array) -> tuple[Array, Array]:
         """Marks by setting (the baseline last), measure and rater, and each rater's number of them."""
-        families: dict[tuple[str, str, bool], list[int]] = {}  # that share their similarities
-        for at, setting in enumerate(grid):
-            families.setdefault((setting.metric.name, setting.based, setting.compares_residuals), []).append(
-                at
-            )
+        settings = [self.settings[at] for at in chosen]
+        families: dict[tuple[str, str, bool], list[int]] = defaultdict(list)  # each shares one model
+        for row, setting in enumerate(settings):
+            families[setting.metric.name, setting.based, setting.compares_residuals].append(row)
         marks, counts = (
-            np.zeros((len(grid) + 1, len(self.grader.measures), len(raters))),
+            np.zeros((len(settings) + 1, len(self.grader.measures), len(raters))),
             np.zeros(len(raters)),
         )
         runs, quiet = len(self.split.tests) * len(families), replace(self.workers, progress=None)
         refusals: dict[tuple[str, str], SimcliError] = {}
-        for fold in folds:
+        for fold in (fold for fold in folds if len(self.held.scored(fold))):
             training, held = self.held.fold(fold)
-            grading = self.grader(training, held)
-            places = np.searchsorted(raters, grading.raters)
-            counts[places] += grading.counts
-            marks[-1][:, places] += grading.of_baseline()
-            for done, (family, members) in enumerate(families.items(), fold * len(families) + 1):
+            grader = self.grader(training, held)
+            places = np.searchsorted(raters, grader.raters)
+            counts[places] += grader.counts
+            marks[-1][:, places] += grader.of_baseline().by_rater
+            for done, (family, rows) in enumerate(families.items(), fold * len(families) + 1):
                 try:
-                    model = Model(training, [grid[at] for at in members], grading.raters, runs)
+                    model = self._fitted(training, [settings[row] for row in rows], grader.raters, runs)
                 except SimcliError as refusal:
                     refusals.setdefault(family[:2], refusal)
                 else:
-                    for at, found in zip(members, grading.of_model(model, quiet)):
-                        marks[at][:, places] += found
+                    for row, found in zip(rows, grader.of_model(model, quiet)):
+                        marks[row][:, places] += found.by_rater
+                        self.catalogue[chosen[row]].append(found.catalogue)
                 if self.workers.progress:
                     self.workers.progress(done / runs)
 
-        refused = [at for at, setting in enumerate(grid) if (setting.metric.name, setting.based) in refusals]
+        refused = [
+            row for row, setting in enumerate(settings) if (setting.metric.name, setting.based) in refusals
+        ]
         for (name, side), reason in refusals.items():
-            if len(refused) == len(grid):
+            if len(refused) == len(settings):
                 raise reason
             self.note(f"Skipped {side}-based {name}. {reason}")
         marks[refused] = np.nan
         return marks, counts
+
+    def _fitted(self, training: Training, settings: list[Setting], raters: Array, runs: int) -> Model:
+        if is_ease(settings[0].metric):
+            return EaseModel(training, settings[0], self.workers)
+        return Neighborhood(training, settings, raters, runs)

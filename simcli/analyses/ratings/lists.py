@@ -1,59 +1,65 @@
-"""Each rater's best items among those that they have not rated."""
+"""Raters' lists, band by band, with popular items where a model has too little to go on."""
 
-from collections.abc import Iterator, Sequence
-from functools import partial
+from collections.abc import Iterator
 
 import numpy as np
 
-from simcli.analyses.ratings import loops
-from simcli.analyses.ratings.model import Model
-from simcli.analyses.ratings.settings import IMPLICIT
-from simcli.data.dataset import Array
+from simcli.analyses.ratings.model import Model, TopItems
+from simcli.analyses.ratings.settings import LIKING, Setting
+from simcli.analyses.ratings.training import Training
+from simcli.data.dataset import Array, starts_of
 from simcli.parallel.workers import Workers
-from simcli.results import Lists
 from simcli.scoring.blocks import split
-from simcli.scoring.properties import key
 
-_BLOCK = 2**15  # cells predicted at a time
-_ENTRY_BYTES = 128  # of a heap's entry, with its copies on the way out
-_USER_BAND = 64
-_ITEM_BAND = 4096  # every band of raters needs the items' similarities afresh
+_ENTRY_BYTES = 256  # for one place in a list, with its copies on the way out
+_VOTER_BYTES = 32
 
 
-def top_lists(
-    model: Model, raters: Array, n: int, supports: Sequence[int], workers: Workers
-) -> Iterator[list[Lists]]:
-    """Band by band, each setting's lists. `supports` is the least that each setting accepts."""
-    n = min(n, len(model.popularity))
-    fits = workers.band_memory // (_ENTRY_BYTES * n * len(supports))
-    size = min(_USER_BAND if model.by_user else _ITEM_BAND, fits, -(-len(raters) // workers.jobs))
-    return workers.map(partial(_band_lists, model, n, supports), split(raters, size), model.compiled)
+def bands(model: Model, raters: Array, n: int, workers: Workers) -> list[Array]:
+    """Runs of raters whose lists of n, and the reasons behind them, fit in one band's memory."""
+    lengths = np.diff(model.training.table.starts)[raters]
+    voters = min(model.settings[0].k or 0, max(model.training.table.shape))
+    sizes = n * (_ENTRY_BYTES * len(model.settings) + _VOTER_BYTES * voters + 4 * lengths) + 64 * lengths
+
+    def parts() -> Iterator[Array]:
+        for at in split(np.arange(len(raters)), min(model.band_raters, -(-len(raters) // workers.jobs))):
+            load = np.cumsum(sizes[at]) // workers.band_memory
+            yield from np.split(raters[at], np.flatnonzero(np.diff(load)) + 1)
+
+    return list(parts())
 
 
-def _band_lists(model: Model, n: int, supports: Sequence[int], band: Array) -> list[Lists]:
-    raters, asked = np.unique(band, return_inverse=True)
-    # Support is asked of an item's raters too. An item with one rater resembles all else that they rated,
-    # so it has many neighbours and a single witness.
-    witnesses = model.popularity
-    rows, columns = model.oriented(np.arange(len(raters)), np.flatnonzero(witnesses >= min(supports)))
-    heaps = np.full((len(supports), len(raters), n, 4), np.inf)
-    for block in split(rows, _BLOCK // max(len(columns), 1)):
-        places, items = model.oriented(block.repeat(len(columns)), np.tile(columns, len(block)))
-        for heap, least, (score, support) in zip(heaps, supports, model.predict(raters[places], items)):
-            at = np.flatnonzero(support >= least)
-            at = at[witnesses[items[at]] >= least]
-            keys = key(-score[at], decimals=False)
-            model.runnable(loops.shortlist)(heap, places[at], keys, support[at], items[at], score[at])
-    found = [_listed(band, heap[asked]) for heap in heaps]
-    for setting, lists in zip(model.settings, found):
-        if setting.predictor != IMPLICIT:
-            np.clip(lists.score, *model.range, out=lists.score)
-    return found
+def filled(top: TopItems, raters: Array, training: Training, setting: Setting) -> Array:
+    """The lists' items, with short lists filled up by popular ones.
+
+    A ranking by predicted rating is filled only if it is empty, and no list is under --min-support.
+    """
+    if setting.min_support:
+        return top.item
+    short = np.flatnonzero(top.item[:, -1 if setting.predictor == LIKING else 0] < 0)
+    items = top.item.copy()
+    if len(short):
+        items[short] = with_popular(items[short], raters[short], training)
+    return items
 
 
-def _listed(raters: Array, heaps: Array) -> Lists:
-    keys, support, item, score = np.moveaxis(heaps, 2, 0)
-    order = np.lexsort([item, -support, keys])
-    place, rank = np.nonzero(np.take_along_axis(keys, order, 1) < np.inf)
-    at = place, order[place, rank]
-    return Lists(0, raters[place], rank, item[at].astype(np.int64), score[at], support[at].astype(np.int64))
+def with_popular(listed: Array, raters: Array, training: Training) -> Array:
+    """Each -1 becomes the most popular item that the rater has neither rated nor had listed."""
+    own, width, n = training.table[raters], training.table.width, listed.shape[1]
+    # The items needed are among the first n, and one more for each rating.
+    counts = np.minimum(n + np.diff(own.starts), len(training.most_popular))
+    place = np.arange(len(raters)).repeat(counts)
+    item = training.most_popular[_ranks(counts)]
+    on_list = np.nonzero(listed >= 0)
+    taken = np.hstack([own.rows.astype(np.int64) * width + own.columns, on_list[0] * width + listed[on_list]])
+    is_new = ~np.isin(place * width + item, taken)
+    place, item = place[is_new], item[is_new]
+    rank = (listed >= 0).sum(axis=1)[place] + _ranks(np.bincount(place, minlength=len(raters)))
+    listed = listed.copy()
+    listed[place[rank < n], rank[rank < n]] = item[rank < n]
+    return listed
+
+
+def _ranks(counts: Array) -> Array:
+    """From 0 to each count in turn."""
+    return np.asarray(np.arange(counts.sum()) - starts_of(counts)[:-1].repeat(counts))

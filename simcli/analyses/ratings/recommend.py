@@ -1,84 +1,121 @@
 """What would this rater like?"""
 
-from collections.abc import Iterator
+import shlex
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
-from simcli.analyses.ratings import settings
-from simcli.analyses.ratings.expectations import Training
-from simcli.analyses.ratings.lists import top_lists
+from simcli.analyses.ratings import lists
+from simcli.analyses.ratings.ease import EaseModel
 from simcli.analyses.ratings.model import Model
-from simcli.analyses.ratings.settings import IMPLICIT, Setting
-from simcli.analyses.ratings.table import all_ones, ratings_of
-from simcli.data.dataset import Array, Dataset
-from simcli.data.storage import has_gaps
-from simcli.errors import Note, SimcliError, plural
-from simcli.features.preprocessing import Preprocessing
-from simcli.metrics import CATALOGUE, Metric
+from simcli.analyses.ratings.neighborhood import Neighborhood
+from simcli.analyses.ratings.settings import LIKING, Setting, is_ease
+from simcli.analyses.ratings.training import Training
+from simcli.choices import flags_of
+from simcli.data.dataset import Array, Sparse
+from simcli.errors import Note, plural
+from simcli.metrics.ease import method_of
 from simcli.parallel.workers import Workers
-from simcli.results import Lists
 
-# The defaults are what measured best; docs/ratings.md has the figures.
-_USUAL_K = {"item": 20, "user": 40}
+NEWCOMER = "newcomer"
+
+
+class Entries(NamedTuple):
+    """Some raters' lists, with a row for each listed item."""
+
+    rater: Array
+    rank: Array  # from 0
+    item: Array
+    score: Array
+    support: Array
+    predicted: Array  # NaN for implicit data
+    because: Array  # a row of the rater's own items, ended by -1
+    is_popular: Array  # it is listed for its popularity alone
+
+
+@dataclass(frozen=True)
+class Recommendations:
+    raters: Sequence[str]
+    items: Sequence[str]
+    has_ratings: bool
+    by_rating: bool  # the score is the predicted rating
+    size: int  # about how many entries are to come
+    entries: Iterator[Entries]
 
 
 def recommend(
-    data: Dataset,
-    *,
-    raters: Array | None,
-    n: int,
-    metric: Metric | None,
-    preprocessing: Preprocessing,
-    based: str | None,
-    predictor: str | None,
-    k: int | None,
-    implicit: bool,
-    min_support: int | None,
-    workers: Workers,
+    training: Training, setting: Setting, raters: Array | None, liked: Array | None, n: int, workers: Workers,
     note: Note,
-) -> Iterator[Lists]:
-    """Up to n items for each rater. `neighbor` is the item, and `overlap` its support."""
-    ratings = ratings_of(data, implicit, preprocessing.sets)
-    if not has_gaps(ratings.values):
-        raise SimcliError(
-            f"Every cell of {data.source} is filled, so nothing is left to recommend."
-            " If 0 means not rated, use --na 0."
-        )
-    if implicit or all_ones(ratings):
-        if predictor:
-            settings.note_unused_predictor(note)
-        predictor = IMPLICIT
-    training = Training(ratings)
-    predictor = predictor or "baseline"
-    based = based or _usual_side(training, predictor, preprocessing)
-    metric = metric or CATALOGUE["cosine" if predictor == IMPLICIT else "jaccard"]
-    setting = Setting(metric, preprocessing, based, predictor, k or max(_USUAL_K[based], min_support or 0))
-    support = min_support or setting.least_support(training)
-    if support > setting.k:
-        raise SimcliError(
-            f"--min-support {support} asks for more than the {setting.k} neighbours of -k. Raise -k."
-        )
+) -> Recommendations:  # fmt: skip
+    """Up to n items for each of `raters` (everyone, if None), or else for a newcomer who likes `liked`."""
+    if liked is not None:
+        training, raters = _with_newcomer(training, liked), np.array([training.table.shape[0]])
+    raters = np.arange(training.table.shape[0]) if raters is None else raters.astype(np.int64)
+    keywords, method = setting.keywords(training), ""
+    if is_ease(setting.metric):
+        model: Model = (ease := EaseModel(training, setting, workers, newcomer=liked is not None))
+        method = f" {method_of(ease.weights)}"
+    else:
+        model = Neighborhood(training, [setting], raters)
+        keywords["min_support"] = setting.least_support(training)[0]
+    by_rating = setting.predictor != LIKING
+    meaning = "predicted rating" if by_rating else "what the rater is likely to pick and like"
+    counts = " The cells are counts, not ratings." * (training.feedback == "counts")
+    note(f"Ranking by {meaning}, with {shlex.join(flags_of(keywords))}.{method}{counts}")
 
-    raters = np.arange(len(data.ids)) if raters is None else np.asarray(raters, np.int64)
-    model = Model(training, [setting], raters)
-    meaning = "the sum of the neighbours' weights" if setting.predictor == IMPLICIT else "a predicted rating"
-    note(f"Recommending with {' '.join(setting.options)} --min-support {support}. A score is {meaning}.")
-    return _streamed(top_lists(model, raters, n, [support], workers), len(raters), setting.based, note)
+    n = min(n, training.table.width)
+    found = workers.map(partial(_entries, model, n), lists.bands(model, raters, n, workers), model.compiled)
+    entries = _with_closing_notes(found, len(raters), note)
+    data = training.data
+    return Recommendations(
+        data.ids, data.columns, not training.is_implicit, by_rating, n * len(raters), entries
+    )
 
 
-def _usual_side(training: Training, predictor: str, preprocessing: Preprocessing) -> str:
-    if predictor == IMPLICIT or preprocessing.weights:  # weights name items, so items must be the columns
-        return "user"
-    # An item's neighbours come from the rater's own ratings, so most raters must have enough of them.
-    return "item" if np.median(np.diff(training.table.starts)) >= _USUAL_K["item"] else "user"
+def _with_newcomer(training: Training, liked: Array) -> Training:
+    """A last rater, who gave these items the top rating."""
+    table = training.table
+    extended = Sparse(
+        np.append(table.starts, len(table.cells) + len(liked)),
+        np.append(table.columns, np.sort(liked).astype(np.int32)),
+        np.append(table.cells, np.full(len(liked), training.range[1])),
+        table.width,
+        gaps=True,
+    )
+    return Training(replace(training.data, ids=[*training.data.ids, NEWCOMER]), extended, training.feedback)
 
 
-def _streamed(bands: Iterator[list[Lists]], without: int, based: str, note: Note) -> Iterator[Lists]:
-    for (lists,) in bands:
-        without -= int(np.count_nonzero(lists.rank == 0))
-        yield lists
-    if without:
-        note(
-            f"Nothing to recommend to {plural(without, 'rater')}: no item is left that enough neighbours"
-            f" vote on. See --min-support{' and --based user' * (based == 'item')}."
-        )
+def _entries(model: Model, n: int, raters: Array) -> Entries:
+    training, (setting,), (top,) = model.training, model.settings, model.top_items(raters, n)
+    because, support, predicted = model.reasons(raters, top.item)
+    items = lists.filled(top, raters, training, setting)
+    added = top.item < 0
+    if not training.is_implicit:
+        predicted = np.where(added, training.biases(raters[:, None], items), predicted).clip(*training.range)
+    if setting.predictor != LIKING:
+        score = predicted
+    else:
+        score = np.where(added, np.inf, top.score)
+        if added.any():  # a popular item's score is its mean liking, but no more than the scores above it
+            ceiling = score.min(axis=1, keepdims=True)
+            score = np.where(added, np.minimum(training.popularity[items], ceiling), score)
+    at = place, rank = np.nonzero(items >= 0)
+    return Entries(
+        raters[place], rank, items[at], score[at], support[at], predicted[at], because[at], support[at] == 0
+    )
+
+
+def _with_closing_notes(bands: Iterator[Entries], raters: int, note: Note) -> Iterator[Entries]:
+    served = only_popular = 0
+    for entries in bands:
+        firsts = np.flatnonzero(entries.rank == 0)
+        served += len(firsts)
+        only_popular += int(np.logical_and.reduceat(entries.is_popular, firsts).sum())
+        yield entries
+    if only_popular:
+        note(f"Popular items go to {plural(only_popular, 'rater')} whose taste is too little known.")
+    if served < raters:
+        note(f"Nothing is left to recommend to {plural(raters - served, 'rater')}.")

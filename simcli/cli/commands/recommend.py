@@ -12,11 +12,14 @@ from simcli.cli.delivery import deliver
 @options.option(
     "--for", "for_", multiple=True, metavar="ID", help="This rater. Repeatable. Default: everyone."
 )
+@options.option(
+    "--like", multiple=True, metavar="ITEM", help="For someone not in FILE who likes this item. Repeatable."
+)
 @options.option("-n", type=int, default=10, metavar="N", help="Items for each rater. Default: 10.")
-@options.metric("stated on stderr")
+@options.metric("ease")
 @options.option("-k", type=int, metavar="N", help="Neighbours behind each score, at most.")
 @options.word("based", "Use similar raters, or similar items.")
-@options.word("predictor", "Average ratings, their distances from the mean, or from the biases.")
+@options.word("predictor", "Rank by the rating that the neighbours predict in this way.")
 @options.option("--min-support", type=int, metavar="N", help="Neighbours behind each score, at least.")
 @options.implicit
 @options.names
@@ -24,13 +27,14 @@ from simcli.cli.delivery import deliver
 def recommend(**given: Any) -> None:
     """What would this rater like?
 
-    Rows are the raters and columns the items.
+    FILE holds ratings, counts or baskets. Rows are the raters and columns the items.
 
     \b
     simcli recommend ratings.csv --for 42 --names movies.csv
+    simcli recommend ratings.csv --like "Toy Story" --names movies.csv
     simcli recommend ratings.json --transpose --for Toby
     """
     from simcli.api.ratings import recommend
-    from simcli.report.views.lists import RecommendationsView
+    from simcli.report.views.recommendations import RecommendationsView
 
     deliver(recommend, RecommendationsView, given)
