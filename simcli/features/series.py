@@ -3,6 +3,7 @@
 An array of series has the axes (series, channel, time), with NaN for a gap.
 """
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -41,6 +42,9 @@ def move_together(rows: Array) -> bool:
         products = columns[lag:] * columns[:-lag]
         return float(np.nansum(products) / np.count_nonzero(np.nan_to_num(products)))
 
+    side = math.isqrt(len(columns))
+    if side**2 == len(columns) and correlation(side) > correlation(side // 2) + 0.1:
+        return False  # an image, whose pixels are also like those a line above
     return correlation(1) > 0.25 + max(0, 0.75 * correlation(len(columns) // 2))
 
 

@@ -45,9 +45,7 @@ def show_alignment(screen: Screen, series: AlignedSeries, a: str, b: str) -> Non
         screen.say(
             f"{plural(len(rest), 'more channel')} with {percent(sum(shares[at] for at in rest))} in all."
         )
-    screen.aside(
-        "Aligned, the points that meet stand one above the other. To see each step, use --plot or -o."
-    )
+    screen.aside("Aligned, the points that meet stand one above the other. See also --plot.")
 
 
 def _draw(screen: Screen, alignment: Alignment, a: str, b: str) -> None:
