@@ -69,14 +69,6 @@ class Neighbors:
 
 
 @dataclass(frozen=True)
-class Recommendations:
-    raters: Sequence[str]
-    items: Sequence[str]
-    asked: int
-    lists: Iterator[Lists]  # a neighbour is an item, and its overlap is its support
-
-
-@dataclass(frozen=True)
 class Violation:
     a: str
     b: str

@@ -23,6 +23,8 @@ def check_scale(pairing: Pairing, seed: int) -> ScaleCheck:
     count, width = data.values.shape
     if count < 2:
         raise SimcliError(f"{data.source} has one row, so there is no pair to check.")
+    if not width:
+        raise SimcliError(f"{data.source} has no numbers, so it has no units to change.")
     factors = 10.0 ** random.permutation(np.linspace(3, -3, width))
     factors[list(data.categories)] = 1
     if count * count > _MOST_PAIRS:

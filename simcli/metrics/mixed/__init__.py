@@ -17,7 +17,7 @@ from simcli.metrics.mixed.scorer import Columns, MixedRows, MixedScorer
 from simcli.scoring.contributions import Contributions
 from simcli.scoring.fitted import FitOptions, FittedMetric
 from simcli.scoring.properties import Properties
-from simcli.scoring.workload import DENSE_LIMIT, Workload
+from simcli.scoring.workload import DENSE_LIMIT, WIDE_FROM, Workload
 
 _COMPARISONS: dict[str, Callable[[Compound], Comparison[Any]]] = {
     "tags": Terms,
@@ -92,7 +92,8 @@ class FittedMixed(FittedMetric[MixedRows]):
 
     def _dense(self, data: Dataset) -> Dataset:
         """Transformed and filled, as the options ask."""
-        if isinstance(data.values, Sparse) and len(data.ids) * len(data.columns) > DENSE_LIMIT:
+        cells = len(data.ids) * len(data.columns)
+        if isinstance(data.values, Sparse) and (cells > DENSE_LIMIT or len(data.columns) > WIDE_FROM):
             raise SimcliError(f"mixed needs every cell of {data.source}, which is too sparse. Use cosine.")
         rows = steps.transform(self.transform, steps.densify(steps.Rows.of(data)))
         rows = rows if self.fill is None else steps.fill(self.fill, rows)

@@ -1,4 +1,4 @@
-"""Ranked lists: a row's neighbours, or a rater's recommendations."""
+"""Ranked lists: a row's neighbours."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, islice
@@ -10,7 +10,7 @@ from simcli.errors import SimcliError
 from simcli.report.table import Coded, Column, Table, constant, distinct
 from simcli.report.text import rounding
 from simcli.report.views import View
-from simcli.results import Lists, Neighbors, Recommendations
+from simcli.results import Lists, Neighbors
 
 if TYPE_CHECKING:
     from simcli.report.screen import Screen
@@ -64,30 +64,6 @@ class NeighborsView(View[Neighbors]):
             align = ">" * (1 + result.gaps) + "".join("<>"[column.is_number] for column in result.shown)
             header += [column.name for column in result.shown]
             show_lists(screen, header, entries, *result.names(), align)
-
-
-class RecommendationsView(View[Recommendations]):
-    HEADER = ("for", "rank", "item", "score", "support")
-
-    def table(self) -> Table:
-        raters, items = self.result.raters, self.result.items
-        batches: Any = (
-            [
-                Coded(found.query, raters),
-                found.rank + 1,
-                Coded(found.neighbor, items),
-                found.score,
-                found.overlap,
-            ]
-            for found in self.result.lists
-        )
-        return Table(self.HEADER, batches)
-
-    def show(self, screen: Screen) -> None:
-        result = self.result
-        entries = _first_entries(result.lists, screen.most_rows + 1)
-        screen.heading("Recommendations", "support is the number of neighbours behind a score")
-        show_lists(screen, self.HEADER, entries, result.raters, result.items)
 
 
 def _first_entries(lists: Iterable[Lists], count: int) -> list[Any]:
