@@ -11,6 +11,7 @@ CHOICES = {
     "as_": ("similarity", "distance"),
     "vote": ("uniform", "distance"),
     "split": ("random", "time"),
+    "task": ("classify", "regress"),
     "based": ("user", "item"),
     "predictor": ("mean", "centered", "baseline"),
     "measure": ("accuracy", "balanced-accuracy", "macro-f1", "rmse", "mae", "recall", "ndcg"),

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from simcli.report.views import View
 
 
-_INPUTS = ("source", "source2", "against", "names", "test", "predict")
+_INPUTS = ("source", "source2", "against", "names", "test", "predict", "labels")
 
 signals.cleanups += [destination.discard_drafts, messages.progress.clear]
 
@@ -62,7 +62,7 @@ def deliver[Result](
 
 
 def _inputs(options: dict[str, Any]) -> list[str]:
-    inputs = [options[key] for key in _INPUTS if options.get(key)]
+    inputs = [options[key] for key in _INPUTS if options.get(key)] + [*options.get("more_files", ())]
     if inputs.count("-") > 1:
         raise SimcliError("Only one input can come from the pipe. Give the other as a file.")
     specs = [

@@ -127,6 +127,9 @@ _reads, _scores, _splits, _writes, _runs = map(
 
 file = click.argument("file", required=False, type=PATH)
 names = option("--names", type=PATH, metavar="FILE", help="Show ids by their names in this lookup table.")
+labels = option(
+    "--labels", type=PATH, metavar="FILE", help="Take the labels from this table of ids and labels."
+)
 seed = option("--seed", type=int, default=0, metavar="N", help="For every random choice. Default: 0.")
 implicit = option(
     "--implicit", is_flag=True, help="Ratings only say who had what; their values do not count."
@@ -173,7 +176,7 @@ reading = together(
     _reads("--transpose", is_flag=True, help="Swap rows and columns."),
     _reads("--series", is_flag=True, default=None, help="A row's cells are in time order."),
     _reads("--id", metavar="COL", help="The column of ids: a name, a position from 1, last or none."),
-    _reads("--label", metavar="COL", help="The column of classes, or none."),
+    _reads("--label", metavar="COL", help="The column to predict, or none."),
     _reads("--columns", multiple=True, metavar="COL,...", help="Use only these as features."),
     _reads("--ignore", multiple=True, metavar="COL,...", help="Leave these columns out."),
     _reads("--type", multiple=True, metavar="COL=TYPE", help=f"Read a column as: {', '.join(TYPES)}."),

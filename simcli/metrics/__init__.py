@@ -15,6 +15,7 @@ from simcli.metrics import (
     series,
     sets,
     similarities,
+    strings,
 )
 from simcli.metrics.metric import Metric
 from simcli.scoring.sums.formula import Largest
@@ -32,6 +33,7 @@ FAMILIES: dict[str, tuple[Entry, ...]] = {
     "Distances between distributions": distributions.ENTRIES,
     "Learned from ratings": ease.ENTRIES,
     "Distances between series": series.ENTRIES,
+    "Strings": strings.ENTRIES,
     "Ready matrices": precomputed.ENTRIES,
 }
 

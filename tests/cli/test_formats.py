@@ -34,7 +34,7 @@ TABLES = [
         "compare wine.csv -m cosine,euclidean --scale standard -k 1",
         "rank,metric,scale,k,score,low,high,tied_with_best,…", 2, "measure baseline estimate command results",
     ),
-    ("recommend ratings.json --transpose --for Toby", "for,rank,item,score,support", 3, None),
+    ("recommend ratings.json --transpose --for Toby", "for,rank,item,score,support,predicted,because", 3, None),
     ("check order ratings.json", "lower,upper,holds,pairs,violations,…", 1, "holds results"),
     ("check scale wine.csv -m mahalanobis", "metric,invariant,…", 1, "holds results"),
     ("inspect wine.csv", "name,role,…", 14, "layout rows id label features missing"),

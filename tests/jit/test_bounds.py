@@ -29,6 +29,7 @@ rated = scipy.sparse.random_array((307, 211), density=0.2, rng=random)
 stars = random.integers(1, 6, rated.nnz)
 pd.DataFrame({"user": rated.row, "item": rated.col, "rating": stars}).to_csv("ratings.csv", index=False)
 simcli.recommend("ratings.csv", "cosine")
+simcli.recommend(scipy.sparse.random_array((307, 2203), density=0.03, rng=random), implicit=True)
 
 np.save("rows.npy", random.normal(size=(1031, 5)))
 assert run(["pairwise", "rows.npy", "-m", "euclidean", "--layout", "pairs", "-q", "-o", "pairs.csv"]) == 0
