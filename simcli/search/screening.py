@@ -24,6 +24,7 @@ _FIRST_GUESS = 16  # neighbours, where only a threshold is given
 _SAMPLE = 64  # queries on which a screen is tried
 _SCRAMBLE = 2_654_435_769  # 2³² over the golden ratio, which spreads a sample evenly but in no rhythm
 _FEW_PAIRS = 2**22  # scoring so many takes no longer than another screen
+_CANDIDATE_WORK = 8000  # keeping one more candidate in a heap costs as much as this many pairs of cells
 _BATCH = 2**20  # neighbours held while the unproven lists among them are searched again
 
 
@@ -152,7 +153,9 @@ class _Attempts:
         self.query, self.make, self.screen = query, make, make(None)
         self.workers = Workers(workers.jobs, workers.memory // 2)  # for retries, which run beside the first
         first = (query.k if query.threshold is None else min(query.k, _FIRST_GUESS)) + self.screen.spare
-        widest = min(query.scorer.shape[1] // 16, WIDEST)
+        references = query.scorer.shape[1]
+        affordable = max(3 * first, references * (query.scorer.cost + 12) // _CANDIDATE_WORK)
+        widest = min(references // 16, affordable, WIDEST)
         self.widths = [first, *(width for step in range(5) if (width := 3 * 4**step * first) <= widest)]
 
     def run(self, attempt: int, rows: Array, workers: Workers) -> Iterator[Checked]:

@@ -8,8 +8,8 @@ from scipy import sparse
 
 import simcli
 from simcli.errors import SimcliError
-from simcli.metrics import CATALOGUE
 from simcli.scoring import workload
+from tests.metrics.samples import SUMS
 
 
 def scores_or_refusal(source, metric, **options):
@@ -26,7 +26,7 @@ def scattered(seed, rows, width):
     return sparse.csr_array(cells)
 
 
-@pytest.mark.parametrize("metric", CATALOGUE)
+@pytest.mark.parametrize("metric", SUMS)
 @pytest.mark.parametrize(("scale", "query_width"), [(None, None), ("standard", 200), (None, 230)])
 def test_scores_are_those_of_the_whole_width(monkeypatch, metric, scale, query_width):
     references = scattered(0, 6, 200)
@@ -44,7 +44,7 @@ def test_a_huge_index_takes_the_memory_of_its_cells(tmp_path, first):
     (path := tmp_path / "huge.libsvm").write_text(f"1 {first}:1 99999999:2\n0 2:1\n")
     width = 99_999_999 + (first == 0)
     assert simcli.pairwise(path, "hamming").to_numpy()[0, 1] == pytest.approx(3 / width)
-    for metric in CATALOGUE:
+    for metric in SUMS:
         scores_or_refusal(path, metric)  # so that its imports are not counted
         tracemalloc.start()
         scores_or_refusal(path, metric)

@@ -14,6 +14,7 @@ from simcli.scoring.sums.formula import Sum
 from simcli.scoring.sums.route import Cells
 
 NEAR_ZERO = 2.0**-36  # scores this small beside their terms are checked for being noise
+NEAR_ZERO_UNSHIFTED = 2.0**-49  # the same where nothing was subtracted from the cells
 
 type Finish = Callable[[list[Any]], Array]
 

@@ -180,10 +180,11 @@ class SumScorer(Scorer[EncodedRows]):
         signed = self.rowwise_pending and (self.formula.rowwise or self.encoding.background is not None)
         if Sum(product) not in self.sums or not (signed or self._has_cell(_is_negative)):
             return 0.0
+        share = rounding.NEAR_ZERO if self.encoding.offsets.any() else rounding.NEAR_ZERO_UNSHIFTED
         if self.metric.bounded:
-            return rounding.NEAR_ZERO
+            return share
         x, y = (rows.derived("largest", _largest) for rows in (self.queries, self.references))
-        return float(rounding.NEAR_ZERO * self.all_weight * x * y)
+        return float(share * self.all_weight * x * y)
 
     def _is_paired(self, total: Sum) -> bool:
         if total.term is count:
