@@ -37,7 +37,7 @@ def root(lanes: Any) -> Any:
     return np.sqrt(lanes)
 
 
-def floor(lanes: Any) -> Any:
+def round_down(lanes: Any) -> Any:
     return np.floor(lanes)
 
 

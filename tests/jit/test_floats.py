@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from simcli.jit import Kernel
-from simcli.jit.floats import all_above, floor, greatest, least, only_within, put, repeat, root, take
+from simcli.jit.floats import all_above, greatest, least, only_within, put, repeat, root, round_down, take
 from simcli.jit.lanes import LANES
 
 
@@ -12,7 +12,7 @@ def every_operation(panel, numbers, out):
     a, b, c = take(panel, 0, 1), take(panel, 1, 0), take(numbers, 1, 1)
     put(out, 0, 0, (a + b) * c - 3 / b)
     put(out, 0, 1, least(a, b) + greatest(a, 0.5))
-    put(out, 1, 0, floor(root(abs(a)) * 7) + repeat(2))
+    put(out, 1, 0, round_down(root(abs(a)) * 7) + repeat(2))
     put(out, 1, 1, only_within(a, b, c))
     return 2 * all_above(abs(a), 0) + all_above(a, b)
 

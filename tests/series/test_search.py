@@ -7,7 +7,10 @@ import pandas as pd
 import pytest
 
 import simcli
+from simcli.jit.key import key_of
 from simcli.metrics.series import elastic, search
+from simcli.metrics.series.costs import msm_costs, twe_costs
+from simcli.metrics.series.loops import block_kernel
 from tests.series.samples import loaded, walks
 from tests.support import GAP, matrix, neighbors
 
@@ -63,3 +66,8 @@ def test_an_index_takes_queries_of_any_length(metric):
         query = walks(1, length, seed=length)[0][:, 0]
         expected = simcli.pairwise([query, *references], metric).to_numpy()[0, 1:]
         assert index.query(query, k=6).score.tolist() == sorted(expected)
+
+
+def test_the_loops_can_be_kept_on_disk():
+    assert key_of(block_kernel(twe_costs, True).loop)
+    assert key_of(search.search_kernel(msm_costs, False).loop)

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from simcli.jit.floats import floor, greatest, least, repeat, root, take
+from simcli.jit.floats import greatest, least, repeat, root, round_down, take
 
 # x, i, y, j, the number of channels, and the metric's two parameters.
 type Costs = Callable[[Any, Any, Any, Any, int, float, float], tuple[Any, Any, Any]]
@@ -60,7 +60,9 @@ def outside(value: Any, low: Any, high: Any) -> Any:
 
 def place(i: Any, length: Any, shorter: Any) -> Any:
     """Where point i falls once its series is squeezed to the shorter length. The window is measured there."""
-    return floor(i * (1 / (length + 1) * shorter))  # rounded in this order, the band is aeon's to the cell
+    return round_down(
+        i * (1 / (length + 1) * shorter)
+    )  # rounded in this order, the band is aeon's to the cell
 
 
 def _squared_distance(x: Any, i: Any, y: Any, j: Any, channels: int) -> Any:

@@ -22,6 +22,7 @@ from simcli.search.graph import NeighborGraph
 from simcli.search.query import Query
 
 _CALL_CELLS = 2**30  # for one call of a kernel, which cannot be interrupted
+_BAND_CELLS = 2**29
 _FRONT_CELLS = 2**15  # an antidiagonal of this size stays in the cache
 _NUMPY_COST = 3  # of a cell of the table, in cells of a plain metric
 _PRUNE_FROM = 500  # cells of one table; smaller ones are filled sooner than bounded
@@ -62,9 +63,7 @@ class ElasticScorer(Scorer[Series]):
         self.elastic, self.cells = elastic, _cells(elastic, queries, references)
         self.cost = self.cells * references.channels
         if large:  # a few long series are still work for every core
-            self.block_rows = min(
-                BAND_ROWS, LANES * (1 + _CALL_CELLS // (LANES * self.cost * len(references)))
-            )
+            self.block_rows = min(BAND_ROWS, 4 + _BAND_CELLS // (self.cost * len(references)))
         self.sides = [(queries, references)]
         if elastic.by_channel and references.channels > 1:
             self.sides = list(zip(queries.each_channel(), references.each_channel()))

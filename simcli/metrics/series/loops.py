@@ -11,7 +11,7 @@ import numpy as np
 
 from simcli.data.dataset import Array
 from simcli.jit import Kernel, aligned
-from simcli.jit.floats import all_above, floor, least, only_within, put, repeat, take
+from simcli.jit.floats import all_above, least, only_within, put, repeat, round_down, take
 from simcli.jit.lanes import LANES
 from simcli.metrics.series.costs import Costs, place
 from simcli.metrics.series.rows import Series
@@ -64,7 +64,7 @@ def aligner(costs: Costs, has_channels: bool, prunes: bool) -> Callable[..., int
     ) -> int:  # fmt: skip
         channels, lengths = x.shape[1] if has_channels else 1, take(lanes, 0, LENGTH)
         shorter = least(lengths, n)
-        radius, reach = floor(shorter * window), int(window * n) if window < 1 else max(n, m)
+        radius, reach = round_down(shorter * window), int(window * n) if window < 1 else max(n, m)
         is_slanted = window < 1 and not shortest == m == n  # each lane has a band of its own
         for j in range(m + 1):
             put(table, ROW, j, repeat(np.inf if j else 0.0))

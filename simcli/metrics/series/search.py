@@ -69,7 +69,7 @@ class PrunedSearch:
             bounds[band[:, None] == self.order] = np.nan
         count = min(len(self.order), LANES * (1 + query.k // 8))
         likeliest = np.argpartition(lockstep, count - 1, axis=1)[:, :count]
-        kernel, filled = _search_kernel(elastic.costs, x.channels > 1), 0
+        kernel, filled = search_kernel(elastic.costs, x.channels > 1), 0
         for at in np.flatnonzero(x.lengths).tolist():
             checkpoint()
             filled += kernel(
@@ -128,7 +128,7 @@ def _sum_outside(
 
 
 @cache
-def _search_kernel(costs: Costs, has_channels: bool) -> Kernel:
+def search_kernel(costs: Costs, has_channels: bool) -> Kernel:
     align = aligner(costs, has_channels, prunes=True)
 
     def search_series(
