@@ -1,4 +1,4 @@
-"""simcli check order, and simcli check scale"""
+"""simcli check order, scale, groups and agree"""
 
 from typing import Any
 
@@ -10,7 +10,7 @@ from simcli.cli.delivery import deliver
 
 @click.group()
 def check() -> None:
-    """Does a claim about the metrics hold on this data?
+    """Does a claim about the metrics or the rows hold?
 
     The exit status is 1 if it does not.
     """
@@ -54,4 +54,58 @@ def scale(**given: Any) -> None:
     from simcli.report.views.scale import ScaleView
 
     result = deliver(check_scale, ScaleView, given)
+    raise click.exceptions.Exit(0 if result.holds else 1)
+
+
+_permutations = options.option(
+    "--permutations", type=int, default=999, metavar="N", help="Rearrangements to test against. Default: 999."
+)
+
+
+@check.command(cls=options.Command, short_help="Do the label's groups really differ? (PERMANOVA)")
+@options.metric("auto")
+@_permutations
+@options.seed
+@options.common
+@options.plot
+def groups(**given: Any) -> None:
+    """Do the label's groups really differ? (PERMANOVA)
+
+    It holds when p < 0.05.
+
+    \b
+    simcli check groups wine.csv
+    simcli check groups species.csv --labels sites.csv --label management -m braycurtis
+    """
+    from simcli.api.checks import check_groups
+    from simcli.report.views.checks import GroupsView
+
+    result = deliver(check_groups, GroupsView, given)
+    raise click.exceptions.Exit(0 if result.holds else 1)
+
+
+@check.command(cls=options.Command, short_help="Do two files arrange the same rows alike? (Mantel)")
+@options.metric("auto")
+@options.option(
+    "--metric2", metavar="NAME", multiple=True, shell_complete=options.complete_metric,
+    help="The metric for FILE2. Default: as for FILE.",
+)  # fmt: skip
+@_permutations
+@options.seed
+@click.argument("file", type=options.PATH)
+@click.argument("source2", metavar="FILE2", type=options.PATH)
+@options.together(options.scoring, options.reading, options.writing, options.running)
+@options.plot
+def agree(**given: Any) -> None:
+    """Do two files arrange the same rows alike? (Mantel)
+
+    Rows are matched by id. It holds when p < 0.05.
+
+    \b
+    simcli check agree species.csv soil.csv -m braycurtis --metric2 seuclidean
+    """
+    from simcli.api.checks import check_agree
+    from simcli.report.views.checks import AgreementView
+
+    result = deliver(check_agree, AgreementView, given)
     raise click.exceptions.Exit(0 if result.holds else 1)
