@@ -6,6 +6,7 @@ any text.
 """
 
 import doctest
+import inspect
 import os
 import re
 import runpy
@@ -15,13 +16,17 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 
+import simcli
 from simcli.metrics.metric import KEYWORDS
 from tests.support import ROOT, public
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", ROOT / "data/README.md", *sorted(ROOT.glob("docs/*.md"))]
 NOT_RUN = ("performance.md", "cluster.md")
+DOCTEST_FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 TOOLS = ("jq",)
 PUBLIC_FILES = (
     "ratings/movielens-small/ratings.csv",
@@ -105,7 +110,7 @@ def test_python_examples(page, tmp_path, monkeypatch):
     furnish(tmp_path, session)
     monkeypatch.chdir(tmp_path)
     examples = doctest.DocTestParser().get_doctest(session, {}, page.name, None, 0)
-    runner = doctest.DocTestRunner(verbose=False, optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE)
+    runner = doctest.DocTestRunner(verbose=False, optionflags=DOCTEST_FLAGS)
     result = runner.run(examples)
     assert result.attempted and not result.failed
 
@@ -136,9 +141,23 @@ def test_generated_parts_are_fresh(name):
     assert (ROOT / "docs" / name).read_text("utf-8") == GENERATOR["regenerated"](name), "run: make docs"
 
 
-def test_a_custom_metric_is_shown_as_its_file_has_it():
-    shown = [block for _, block in blocks(ROOT / "docs/python.md", "python")]
-    assert shown == [(ROOT / "docs/examples/faulty_cosine.py").read_text("utf-8")]
+@pytest.mark.parametrize(
+    ("page", "file"), [("python.md", "faulty_cosine.py"), ("architecture.md", "range_gap.py")]
+)
+def test_an_example_is_shown_as_its_file_has_it(page, file):
+    shown = [block for _, block in blocks(ROOT / "docs" / page, "python")]
+    assert shown == [(ROOT / "docs/examples" / file).read_text("utf-8")]
+
+
+@pytest.mark.parametrize("name", sorted(set(simcli.__all__) - {"SimcliError"}))
+def test_docstring_examples(name, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    names = {"simcli": simcli, "np": np, "pd": pd}
+    examples = doctest.DocTestParser().get_doctest(
+        inspect.getdoc(getattr(simcli, name)), names, name, None, 0
+    )
+    result = doctest.DocTestRunner(verbose=False, optionflags=DOCTEST_FLAGS).run(examples)
+    assert result.attempted and not result.failed
 
 
 def test_the_documented_metric_fields_exist():

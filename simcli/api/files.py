@@ -9,7 +9,19 @@ from simcli.data.dataset import Dataset
 
 
 def load(source: Source, **options: Unpack[Options]) -> Dataset:
-    """Read a file or an object once, to pass to several operations."""
+    """Read a file or an object once, to pass to several operations.
+
+    Args:
+        source: A path, a DataFrame, an array, a sparse matrix or a nested dict.
+        options: The reading options, such as `label`, `type` and `transpose`.
+
+    Returns:
+        The data, as a source for any other call.
+
+    Example:
+        >>> simcli.load("data/wine.csv")
+        <Dataset from data/wine.csv: 178 rows × 13 columns, label Wine>
+    """
     return Request(options).load(source, None, "optional")[0]
 
 
