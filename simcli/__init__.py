@@ -20,12 +20,22 @@ _HOMES = {
     "classify": "frames.evaluation",
     "compare": "frames.evaluation",
     "recommend": "frames.ratings",
+    "check_agree": "frames.exploring",
+    "check_groups": "frames.exploring",
+    "cluster": "frames.exploring",
+    "map": "frames.exploring",
+    "outliers": "frames.exploring",
 }
 
 if TYPE_CHECKING:
     from simcli.errors import SimcliError as SimcliError
     from simcli.frames.evaluation import classify as classify
     from simcli.frames.evaluation import compare as compare
+    from simcli.frames.exploring import check_agree as check_agree
+    from simcli.frames.exploring import check_groups as check_groups
+    from simcli.frames.exploring import cluster as cluster
+    from simcli.frames.exploring import map as map
+    from simcli.frames.exploring import outliers as outliers
     from simcli.frames.index import Index as Index
     from simcli.frames.pairs import explain as explain
     from simcli.frames.pairs import load as load

@@ -11,6 +11,7 @@ from simcli.errors import SimcliError, suggest
 
 _QUESTIONS = {
     "Which rows are alike?": ("neighbors", "pairwise", "explain"),
+    "What is in a file with no label?": ("cluster", "outliers", "map"),
     "What do the nearest rows predict?": ("classify", "recommend"),
     "Which metric suits the data?": ("compare", "check", "metrics"),
     "Getting started": ("inspect", "sample", "completion"),
