@@ -34,11 +34,11 @@ def strings_of(data: Dataset, name: str) -> Array:
     """An array of objects, with None for a gap."""
     for compound in data.compounds:
         if compound.name == name:
-            return np.array([*compound.cells, None], object).take(compound.codes)
+            return np.asarray(np.array([*compound.cells, None], object)[compound.codes])
     for at, levels in data.categories.items():
         if data.columns[at] == name:
             codes = np.nan_to_num(np.asarray(data.values)[:, at], nan=-1).astype(int)
-            return np.array([*levels, None], object).take(codes)
+            return np.asarray(np.array([*levels, None], object)[codes])
     if name not in data.written:
         raise SimcliError(f"{data.source} lacks the column {name!r}, whose strings are compared. Add it.")
     return np.array([cell or None for cell in data.cells(name)], object)
