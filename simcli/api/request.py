@@ -16,7 +16,6 @@ from simcli.errors import Note, SimcliError, ignore, plural, suggest
 from simcli.features.preprocessing import Preprocessing
 from simcli.io.options import LabelNeed, ReadOptions
 from simcli.metrics import Metric, resolve
-from simcli.parallel.cluster import connect
 from simcli.parallel.workers import Workers
 from simcli.scoring.fitted import FitOptions
 from simcli.scoring.sums.formula import Sums
@@ -116,6 +115,8 @@ class Request:
             progress=get("progress"),
         )
         if "scheduler" in self.given:
+            from simcli.parallel.cluster import connect  # slow to import
+
             self.workers = replace(self.workers, cluster=connect(get("scheduler", "")))
 
     def named(self, metric: Metrics, by_column: bool = False) -> list[Metric]:

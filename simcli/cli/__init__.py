@@ -1,6 +1,7 @@
 """The command line: options and wiring, and nothing else."""
 
 import atexit
+import gc
 import os
 import sys
 from typing import NoReturn
@@ -16,6 +17,7 @@ def main() -> NoReturn:
     signals.listen()
     # simcli's own threads fill the cores, and BLAS's would make last bits depend on their number.
     os.environ.update(dict.fromkeys(_BLAS_THREADS, "1"))
+    gc.set_threshold(200_000)  # imports and readers make many objects, and hardly any garbage
     sys.setswitchinterval(1e-4)  # a thread back from a kernel should not wait long for one that is formatting
     from simcli.cli.program import run
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from simcli.analyses.explain import Explanation
 from simcli.api import files, pairs
+from simcli.api.explain import explain as explain_pair
 from simcli.errors import SimcliError
 from simcli.frames.calls import frame_of, python_call
 from simcli.report.views.explanation import ExplanationView
@@ -58,4 +59,4 @@ def _explanation(result: Explanation) -> DataFrame:
 load = python_call(files.load, lambda data: data, "Dataset")
 pairwise = python_call(pairs.pairwise, _matrix)
 neighbors = python_call(pairs.neighbors, neighbors_frame)
-explain = python_call(pairs.explain, _explanation)
+explain = python_call(explain_pair, _explanation)

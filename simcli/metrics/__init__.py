@@ -1,45 +1,62 @@
 """The catalogue. Help, completion, the docs' table and the property tests all read it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cache
+from importlib import import_module
 from inspect import signature
 
 from simcli.errors import SimcliError, suggest
-from simcli.metrics import (
-    covariance,
-    custom,
-    distances,
-    distributions,
-    ease,
-    mixed,
-    precomputed,
-    series,
-    sets,
-    similarities,
-    strings,
-)
+from simcli.metrics import custom
 from simcli.metrics.metric import Metric
 from simcli.scoring.sums.formula import Largest
 
 __all__ = ["CATALOGUE", "FAMILIES", "Largest", "Metric", "family_of", "parameters_of", "resolve"]
 
-Entry = Metric | Callable[..., Metric]  # a metric with parameters is a function of them
+type Entry = Metric | Callable[..., Metric]  # a metric with parameters is a function of them
 
-FAMILIES: dict[str, tuple[Entry, ...]] = {
-    "Any table": mixed.ENTRIES,
-    "Similarities": similarities.ENTRIES,
-    "Similarities of sets": sets.ENTRIES,
-    "Distances": distances.ENTRIES,
-    "Distances fitted to the data": covariance.ENTRIES,
-    "Distances between distributions": distributions.ENTRIES,
-    "Learned from ratings": ease.ENTRIES,
-    "Distances between series": series.ENTRIES,
-    "Strings": strings.ENTRIES,
-    "Ready matrices": precomputed.ENTRIES,
+# Each family's title, and its module here, which lists its `ENTRIES`. A look-up imports them in this order
+# until it finds the name, so the quickest to import come first.
+FAMILIES = {
+    "Similarities": "similarities",
+    "Similarities of sets": "sets",
+    "Distances": "distances",
+    "Distances fitted to the data": "covariance",
+    "Distances between distributions": "distributions",
+    "Any table": "mixed",
+    "Ready matrices": "precomputed",
+    "Strings": "strings",
+    "Distances between series": "series",
+    "Learned from ratings": "ease",
 }
 
-_BUILT = [(entry, entry() if callable(entry) else entry) for family in FAMILIES.values() for entry in family]
-CATALOGUE = {metric.name: metric for _, metric in _BUILT}
-_ENTRIES = {name: entry for entry, metric in _BUILT for name in (metric.name, *metric.description.aliases)}
+
+@cache
+def _members(family: str) -> list[tuple[Entry, Metric]]:
+    """Each entry, and its metric with the default parameters."""
+    entries = import_module(f"{__name__}.{FAMILIES[family]}").ENTRIES
+    return [(entry, entry() if callable(entry) else entry) for entry in entries]
+
+
+def _find(name: str) -> tuple[str, Entry, Metric] | None:
+    """By its name or an alias, with its family."""
+    members = ((family, *member) for family in FAMILIES for member in _members(family))
+    return next((each for each in members if name in (each[2].name, *each[2].description.aliases)), None)
+
+
+class _Catalogue(Mapping[str, Metric]):
+    def __getitem__(self, name: str) -> Metric:
+        if (found := _find(name)) is None:
+            raise KeyError(name)
+        return found[2]
+
+    def __iter__(self) -> Iterator[str]:
+        return (metric.name for family in FAMILIES for _, metric in _members(family))
+
+    def __len__(self) -> int:
+        return sum(len(_members(family)) for family in FAMILIES)
+
+
+CATALOGUE: Mapping[str, Metric] = _Catalogue()
 
 
 def resolve(wanted: str | Metric | Iterable[str | Metric]) -> list[Metric]:
@@ -58,13 +75,14 @@ def resolve(wanted: str | Metric | Iterable[str | Metric]) -> list[Metric]:
 
 
 def family_of(metric: Metric) -> str:
-    entry = _ENTRIES.get(metric.name.partition(":")[0])
-    return next((name for name, family in FAMILIES.items() if any(entry is e for e in family)), "Your own")
+    found = _find(metric.name.partition(":")[0])
+    return found[0] if found else "Your own"
 
 
 def parameters_of(entry: Entry | str) -> dict[str, float | str]:
     """The parameters' names and defaults."""
-    entry = _ENTRIES.get(entry, CATALOGUE["dot"]) if isinstance(entry, str) else entry
+    if isinstance(entry, str):
+        return parameters_of(found[1]) if (found := _find(entry)) else {}
     return {p.name: p.default for p in signature(entry).parameters.values()} if callable(entry) else {}
 
 
@@ -84,9 +102,9 @@ def _one(spec: str) -> Metric:
         if spec.endswith(".py"):
             raise SimcliError(f"Name the metric within the file, as in {spec}:NAME.")
         name = name.casefold()
-        if name not in _ENTRIES:
-            raise SimcliError(f"No metric is called {name!r}.{suggest(name, _ENTRIES)} See: simcli metrics")
-        return _configured(_ENTRIES[name], name, settings)
+        if (found := _find(name)) is None:
+            raise SimcliError(f"No metric is called {name!r}.{suggest(name, CATALOGUE)} See: simcli metrics")
+        return _configured(found[1], name, settings)
 
     with custom.blamed(spec):
         return custom.checked(_configured(custom.load(f"{path}.py", name), name, settings)).but(path=spec)

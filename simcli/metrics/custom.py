@@ -1,7 +1,6 @@
 """A user's own metric, from a Python file."""
 
 import sys
-import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
@@ -64,6 +63,8 @@ def blamed(spec: str) -> Iterator[None]:
     except SimcliError:
         raise
     except Exception as error:
+        import traceback
+
         lines = [f.lineno for f in traceback.extract_tb(error.__traceback__) if spec.startswith(f.filename)]
         where = f"{spec}, line {lines[-1]}" if lines else spec
         scalar = "truth value" in str(error) or "scalar" in str(error)

@@ -25,7 +25,7 @@ def explain(words: tuple[str, ...], **given: Any) -> None:
     simcli sample films | simcli explain "Red Orbit" "Station Nine"
     simcli explain wine.csv 1 2 -m euclidean --standardize
     """
-    from simcli.api.pairs import explain
+    from simcli.api.explain import explain
     from simcli.report.views.explanation import ExplanationView
 
     if len(words) not in (2, 3):
