@@ -11,6 +11,10 @@ class SimcliError(ValueError):
     """Bad usage or bad input, said in a line or two: where, what, and the fix."""
 
 
+class ColumnsDiffer(SimcliError):
+    """A second file lacks columns of the first."""
+
+
 def ignore(message: str) -> None:
     """The note callback of a caller that wants no notes."""
 

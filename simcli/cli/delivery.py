@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from simcli.report.views import View
 
 
-_INPUTS = ("source", "source2", "against", "names", "test", "predict", "labels")
+_INPUTS = ("source", "source2", "against", "names", "test", "predict", "truth", "labels")
 
 signals.cleanups += [destination.discard_drafts, messages.progress.clear]
 

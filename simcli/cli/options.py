@@ -172,16 +172,11 @@ scoring = together(
     _scores("--min-filled", type=int, metavar="N", help="Leave out rows with fewer filled cells."),
 )
 
-reading = together(
-    _reads("--transpose", is_flag=True, help="Swap rows and columns."),
-    _reads("--series", is_flag=True, default=None, help="A row's cells are in time order."),
+# What any table needs, even if its cells are only taken as text.
+reading_cells = together(
     _reads("--id", metavar="COL", help="The column of ids: a name, a position from 1, last or none."),
-    _reads("--label", metavar="COL", help="The column to predict, or none."),
     _reads("--columns", multiple=True, metavar="COL,...", help="Use only these as features."),
     _reads("--ignore", multiple=True, metavar="COL,...", help="Leave these columns out."),
-    _reads("--type", multiple=True, metavar="COL=TYPE", help=f"Read a column as: {', '.join(TYPES)}."),
-    _reads("--wide", is_flag=True, help="Each line is a row."),
-    _reads("--long", metavar="ROW,COL[,VALUE]", help="Each line is a cell, in these columns."),
     _reads(
         "--from", "format", metavar="FORMAT", type=click.Choice(FORMATS, False), help=f"{', '.join(FORMATS)}."
     ),
@@ -194,12 +189,22 @@ reading = together(
     ),
     _reads("--sheet", metavar="NAME", help="The sheet of a workbook."),
     _reads("--na", multiple=True, metavar="VALUE", help="One more way to write a gap. Repeatable."),
+)
+
+reading = together(
+    _reads("--transpose", is_flag=True, help="Swap rows and columns."),
+    _reads("--series", is_flag=True, default=None, help="A row's cells are in time order."),
+    _reads("--label", metavar="COL", help="The column to predict, or none."),
+    _reads("--type", multiple=True, metavar="COL=TYPE", help=f"Read a column as: {', '.join(TYPES)}."),
+    _reads("--wide", is_flag=True, help="Each line is a row."),
+    _reads("--long", metavar="ROW,COL[,VALUE]", help="Each line is a cell, in these columns."),
     _reads(
         "--duplicates",
         metavar="|".join(DUPLICATES),
         type=click.Choice(DUPLICATES, False),
         help="Which value a repeated cell gets.",
     ),
+    reading_cells,
 )
 
 writing = together(

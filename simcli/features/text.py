@@ -117,3 +117,10 @@ class TfIdf:
         width = max(len(self.column) + len(extra), 1)
         pairs, count = np.unique(terms.cell * width + column[terms.term], return_counts=True)
         return pairs // width, pairs % width, count
+
+
+def shared_terms(x: Sparse, y: Sparse) -> tuple[Array, Array, Array]:
+    """For each term that a row of x shares with the same row of y: the row, the term and the product."""
+    ours, theirs = (rows.rows.astype(np.int64) * x.width + rows.columns for rows in (x, y))
+    _, in_x, in_y = np.intersect1d(ours, theirs, assume_unique=True, return_indices=True)
+    return x.rows[in_x], x.columns[in_x], x.cells[in_x] * y.cells[in_y]

@@ -160,7 +160,7 @@ class Terms(Comparison[TermRows]):
         return TermRows(self.tf_idf.transform(terms)[cell]), filled
 
     def pairs(self, x: TermRows, y: TermRows) -> Array:
-        pair, _, products = _shared_terms(x.vectors, y.vectors)
+        pair, _, products = text.shared_terms(x.vectors, y.vectors)
         return np.bincount(pair, products, x.vectors.shape[0]).astype(float)
 
     def subtract(
@@ -181,7 +181,7 @@ class Terms(Comparison[TermRows]):
         )
 
     def common(self, x: TermRows, y: TermRows) -> list[str]:
-        _, columns, products = _shared_terms(x.vectors, y.vectors)
+        _, columns, products = text.shared_terms(x.vectors, y.vectors)
         return [self.tf_idf.vocabulary[at] for at in columns[np.argsort(-products, kind="stable")]]
 
 
@@ -201,13 +201,6 @@ def _subtract_products(
                 if rows[e] >= stop:
                     break
                 line[np.uint64(rows[e] - start)] -= weight * (x * ys[e])
-
-
-def _shared_terms(x: Sparse, y: Sparse) -> tuple[Array, Array, Array]:
-    """For each term that a row of x shares with the same row of y: the row, the term and the product."""
-    ours, theirs = (rows.rows.astype(np.int64) * x.width + rows.columns for rows in (x, y))
-    _, in_x, in_y = np.intersect1d(ours, theirs, assume_unique=True, return_indices=True)
-    return x.rows[in_x], x.columns[in_x], x.cells[in_x] * y.cells[in_y]
 
 
 def _tags(cells: Sequence[Sequence[str]]) -> text.Terms:

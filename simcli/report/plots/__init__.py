@@ -12,6 +12,7 @@ from simcli.report.formats import PICTURES, extension
 _MODULES = {
     "Matrices": "heat_map",
     "Explanation": "explanation",
+    "Matching": "match_scores",
     "OrderCheck": "bound",
     "Classification": "confusion",
     "Comparison": "leaderboard",

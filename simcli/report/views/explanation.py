@@ -88,6 +88,8 @@ class ExplanationView(View[Explanation]):
     def _legend(self) -> str:
         parts, similarity = self.result.parts, self.result.measure.similarity
         legend = f"A share is the column's part of the {'similarity' if similarity else 'distance'}"
+        if self.result.measure.name == "match":  # which finds its own weights
+            return f"{legend}."
         if any(part.most > 0 for part in parts):
             legend += ", and the dots are what equal cells would add"
         column = max(parts, key=lambda part: part.most - part.share if part.most > 0 else part.share).column
