@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from simcli.analyses.exploring.distances import Distances, sample
-from simcli.analyses.exploring.permutations import Lookup, lookup_of, permuted_sums
+from simcli.analyses.exploring.permutations import Lookup, lookup_of, partners, permuted_sums
 from simcli.analyses.pairing import Pairing
 from simcli.data.dataset import Array
 from simcli.errors import SimcliError
@@ -95,20 +95,26 @@ def check_agree(
 
 def _permanova(distances: Distances, groups: Array, permutations: int, seed: int) -> Permanova:
     rows, sizes, workers = len(groups), np.bincount(groups), distances.workers
-    distance, weights = lookup_of(distances, workers.memory // 2), 1 / sizes[groups]
+    distance, weights = lookup_of(distances), 1 / sizes[groups]
+
+    def in_one_group(seating: Array, steps: Array) -> Array:
+        return np.asarray(
+            (partners(groups[seating], steps) == groups[seating, None]) * weights[seating, None]
+        )
+
     sums = permuted_sums(
-        lambda i, j: distance(i, j) ** 2, lambda i, j: (groups[i] == groups[j]) * weights[i],
-        rows, permutations, seed, workers,
-    )  # fmt: skip
+        lambda *pairs: distance(*pairs) ** 2, in_one_group, rows, permutations, seed, workers
+    )
     if not (total := sums.x / rows):
         raise SimcliError(
             f"Under {distances.scorer.metric.name} all the rows are the same, so no groups differ."
         )
     # Where groups are copies of one row, rounding leaves a trace of either sign in place of 0.
-    within = np.clip(np.append(sums.xy, sums.permuted), total * 1e-15, total)
+    within = np.maximum(np.append(sums.xy, sums.permuted), total * 1e-15)
     f = (total - within) / (len(sizes) - 1) / (within / (rows - len(sizes)))
-    p, (i, j) = sums.p_value(-1), _some_pairs(rows, seed)
-    sampled, together = distances.pairs(i, j), groups[i] == groups[j]
+    p, some = sums.p_value(-1), sample(rows, _DRAWN_ROWS, seed)
+    sampled = distances.among(some).condensed()
+    together = np.equal(*(groups[some[side]] for side in np.triu_indices(len(some), 1)))
     return Permanova(
         distances.scorer.metric.name, len(sizes), float(f[0]), float(1 - within[0] / total), p, p < LEVEL,
         f[1:], (sampled[together], sampled[~together]),
@@ -117,13 +123,13 @@ def _permanova(distances: Distances, groups: Array, permutations: int, seed: int
 
 def _mantel(first: Distances, second: Distances, permutations: int, seed: int) -> Mantel:
     rows, workers = len(first), first.workers
-    i, j = _some_pairs(rows, seed)
-    sampled = first.pairs(i, j), second.pairs(i, j)
+    some = sample(rows, _DRAWN_ROWS, seed)
+    sampled = first.among(some).condensed(), second.among(some).condensed()
 
-    def centred(distances: Distances, some: Array) -> Lookup:
+    def centred(distances: Distances, typical: Array) -> Lookup:
         """Roughly, which is enough to keep the sums of squares from cancelling."""
-        values, middle = lookup_of(distances, workers.memory * 2 // 5), np.median(some) / distances.far
-        return lambda i, j: values(i, j) - middle
+        values, middle = lookup_of(distances), np.median(typical) / distances.far
+        return lambda seating, steps: values(seating, steps) - middle
 
     x, y = map(centred, (first, second), sampled)
     sums, pairs = permuted_sums(x, y, rows, permutations, seed, workers), rows * (rows - 1) / 2
@@ -137,9 +143,3 @@ def _mantel(first: Distances, second: Distances, permutations: int, seed: int) -
     r = (np.append(sums.xy, sums.permuted) - sums.x * sums.y / pairs) / np.sqrt(spreads[0] * spreads[1])
     p = sums.p_value(1)
     return Mantel(*names, float(np.clip(r[0], -1, 1)), p, p < LEVEL, r[1:], sampled)
-
-
-def _some_pairs(rows: int, seed: int) -> tuple[Array, Array]:
-    some = sample(rows, _DRAWN_ROWS, seed)
-    i, j = np.triu_indices(len(some), 1)
-    return some[i], some[j]

@@ -6,17 +6,18 @@ from functools import partial
 from typing import Any, Self
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from simcli.analyses.pairing import Pairing
 from simcli.data.dataset import Array
 from simcli.errors import UNDEFINED, SimcliError
-from simcli.parallel.workers import Workers
+from simcli.parallel.workers import Workers, checkpoint
 from simcli.scoring.blocks import band_scores, matrix, split
 from simcli.scoring.fitted import FittedMetric
 from simcli.scoring.scorer import Scorer
 from simcli.search.index import NeighborIndex
 
-_PROBE_ROWS = 100
+_PROBE_ROWS, _STRIP_ROWS = 100, 128
 _BAND_PAIRS = 2**18  # fixed, so that --memory changes no sum
 
 
@@ -76,12 +77,28 @@ class Distances:
         """The same queries against only these reference rows."""
         return replace(self, scorer=self.fitted.scorer(self.scorer.queries, self.scorer.references[rows]))
 
-    def pairs(self, i: Array, j: Array) -> Array:
-        """Among the reference rows. As in `square`, an asymmetric metric gives the mean of both ways."""
-        there = self._converted(self.scorer.pairs(i, j).score)
-        if self.scorer.metric.symmetric:
-            return there
-        return np.asarray((there + self._converted(self.scorer.pairs(j, i).score)) / 2)
+    def ahead(self, seating: Array, steps: Array) -> Array:
+        """With the reference rows in a circle: from each to the rows so many consecutive steps on.
+
+        As in `square`, an asymmetric metric gives the mean of both ways.
+        """
+        rows = self.scorer.references
+        own, others = (
+            rows[seating],
+            rows[seating.take(np.arange(len(seating) + len(steps)) + steps[0], mode="wrap")],
+        )
+        there = self.fitted.scorer(own, others)
+        back = None if there.metric.symmetric else self.fitted.scorer(others, own)
+        found = np.empty((len(seating), len(steps)))
+        for band in split(np.arange(len(seating)), _STRIP_ROWS):
+            checkpoint()
+            start, stop = int(band[0]), int(band[-1]) + len(steps)
+            block = self._converted(there.block(band, start, stop).score)
+            if back:
+                block += self._converted(back.block(np.arange(start, stop), start, start + len(band)).score).T
+                block /= 2
+            found[band] = sliding_window_view(block.ravel(), len(steps))[:: block.shape[1] + 1]
+        return found
 
     def square(self) -> Array:
         whole = np.empty(self.scorer.shape)
@@ -131,15 +148,18 @@ class Distances:
         neighbor, score = map(np.concatenate, zip(*parts))
         return np.where(neighbor < 0, -1, among[neighbor]), self._converted(score)
 
-    def shares(self, i: Array, j: Array) -> tuple[Sequence[str], Array] | None:
-        """The columns, and each one's share of what keeps these pairs apart: NaN if it did not count.
+    def columns(self) -> Sequence[str]:
+        """Those that `shares` goes by; none if the metric cannot be split by column."""
+        first = np.zeros(1, int)
+        found = self.fitted.contributions(self.scorer.queries, first, first)
+        return found.columns if found else ()
 
-        `j` are positions among all the reference rows. None if the metric cannot be split by column.
-        """
-        if (found := self.fitted.contributions(self.scorer.queries, i, j)) is None:
-            return None
+    def shares(self, i: Array, j: Array) -> Array:
+        """Each column's share of what keeps these pairs apart, or NaN. `j` counts all the reference rows."""
+        found = self.fitted.contributions(self.scorer.queries, i, j)
+        assert found is not None
         total = np.nansum(found.apart, axis=1, keepdims=True)
-        return found.columns, found.apart / np.where(total > 0, total, 1)
+        return np.asarray(found.apart / np.where(total > 0, total, 1))
 
     def _bands(self) -> Iterator[tuple[int, Array]]:
         top = 0

@@ -17,7 +17,7 @@ from simcli.scoring.blocks import split
 _NEAR = 5
 _SPREAD = 6  # a long list of neighbours is represented by so many
 # Pairs to score for the nearest rows and for the wider circle, and the fewest rows to look among.
-_NEAR_PAIRS, _NEAR_ROWS = 4 * 10**8, 2000
+_NEAR_PAIRS, _NEAR_ROWS = 2 * 10**8, 2000
 _WIDE_PAIRS, _WIDE_ROWS = 2 * 10**7, 200
 _USUAL_ROWS = 500
 _BAND_CELLS, _MOST_CELLS = 2**17, 2**29
@@ -113,10 +113,22 @@ def _unusualness(distances: Distances, seed: int) -> tuple[list[_Circle], Array]
         return [circle], _z_scores(_sizes(distances, circle, np.arange(len(distances))), usual)[None]
     circles = [
         _Circle(*near(distances, among=among(_NEAR_PAIRS, _NEAR_ROWS))),
-        _Circle(*distances.nearest(_spread(last // 2, last), wide)),
+        _wide_circle(distances, _spread(last // 2, last), wide),
     ]
     sizes = [_sizes(distances, circle, np.arange(count)) for circle in circles]
     return circles, np.array([_z_scores(each, each) for each in sizes])
+
+
+def _wide_circle(distances: Distances, ranks: Array, among: Array) -> _Circle:
+    """So far down the lists, sorting them whole is quicker than the index."""
+
+    def ranked(rows: Array, band: Array) -> Array:
+        band[rows[:, None] == among] = np.inf
+        places = band.argsort(axis=1)[:, ranks]
+        return np.hstack([among[places], np.take_along_axis(band, places, axis=1)])
+
+    neighbor, distance = np.hsplit(distances.to(among).reduced(ranked), 2)
+    return _Circle(neighbor.astype(int), distance)
 
 
 def _spread(first: int, stop: int) -> Array:
@@ -125,16 +137,16 @@ def _spread(first: int, stop: int) -> Array:
 
 def _sizes(distances: Distances, circle: _Circle, rows: Array) -> Array:
     """How far each row is from its circle."""
-    if distances.scorer.metric.accepts != "any":
+    if distances.scorer.metric.accepts != "any" or not distances.columns():
         return np.asarray((circle.distance / distances.far).mean(axis=1))
     # A mean over columns that each count 1 at most would bury one wild cell; squaring brings it out.
     return _over_gaps(distances, circle, rows, lambda gaps: np.sqrt(_mean(gaps**2, axis=1, empty=1.0)))
 
 
 def _z_scores(sizes: Array, usual: Array) -> Array:
-    """By quantiles, which the outliers themselves do not move. A normal curve has 2.563 between these two."""
-    low, middle, high = np.quantile(usual, [0.1, 0.5, 0.9])
-    spreads = (high - low) / 2.563, abs(usual - middle).mean(), middle
+    """By quantiles, which the outliers themselves do not move. A normal curve has 1.683 between these two."""
+    low, middle, high = np.quantile(usual, [0.2, 0.5, 0.8])
+    spreads = (high - low) / 1.683, abs(usual - middle).mean(), middle
     return np.asarray((sizes - middle) / next((each for each in spreads if each > 1e-9 * middle), 1.0))
 
 
@@ -142,11 +154,11 @@ def _columns(
     distances: Distances, circles: list[_Circle], decisive: Array, rows: Array, seed: int
 ) -> tuple[Sequence[str], Array]:
     """The columns, and for as many of `rows` as is quick, the one whose gap most exceeds its usual gap."""
-    if (found := distances.shares(rows[:1], np.zeros(1, int))) is None:
+    if not (columns := distances.columns()):
         return [], np.zeros(0, int)
-    rows = rows[: max(1, _MOST_CELLS // (_SPREAD * len(found[0])))]
+    rows = rows[: max(1, _MOST_CELLS // (_SPREAD * len(columns)))]
     column = np.empty(len(rows), int)
-    some = sample(len(distances), min(_USUAL_ROWS, max(20, 8 * _BAND_CELLS // len(found[0]))), seed)
+    some = sample(len(distances), min(_USUAL_ROWS, max(20, 8 * _BAND_CELLS // len(columns))), seed)
     for at, circle in enumerate(circles):
         if len(chosen := np.flatnonzero(decisive[rows] == at)):
             gaps = _over_gaps(distances, _Circle(*(each[some] for each in circle)), some, np.nan_to_num)
@@ -154,7 +166,7 @@ def _columns(
             column[chosen] = _over_gaps(
                 distances, own, rows[chosen], partial(_widest, np.median(gaps, axis=0))
             )
-    return found[0], column
+    return columns, column
 
 
 def _widest(usual: Array, gaps: Array) -> Array:
@@ -167,10 +179,9 @@ def _over_gaps(distances: Distances, circle: _Circle, rows: Array, reduce: Calla
 
     def reduced(band: Array) -> Array:
         neighbor, distance = circle.neighbor[band], circle.distance[band].reshape(-1, 1)
-        found = distances.shares(rows[band].repeat(neighbor.shape[1]), np.maximum(neighbor, 0).ravel())
-        assert found is not None
-        counted = np.count_nonzero(found[1] == found[1], axis=1, keepdims=True)
-        gaps = found[1] * np.where(neighbor.reshape(-1, 1) < 0, np.nan, distance * counted)
+        shares = distances.shares(rows[band].repeat(neighbor.shape[1]), np.maximum(neighbor, 0).ravel())
+        counted = np.count_nonzero(shares == shares, axis=1, keepdims=True)
+        gaps = shares * np.where(neighbor.reshape(-1, 1) < 0, np.nan, distance * counted)
         return reduce(_mean(gaps.reshape(*neighbor.shape, -1), axis=1))
 
     bands = split(np.arange(len(rows)), _BAND_CELLS // (_SPREAD * max(distances.scorer.cost, 1)))

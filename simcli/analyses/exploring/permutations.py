@@ -9,6 +9,7 @@ related, and the test keeps its exact level. Where n turns are too few, y's rows
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -19,9 +20,10 @@ from simcli.data.dataset import Array
 from simcli.parallel.workers import Workers
 from simcli.scoring.blocks import split
 
-type Lookup = Callable[[Array, Array], Array]  # a symmetric value for pairs of rows; the two broadcast
+type Lookup = Callable[[Array, Array], Array]  # from a seating and some steps, a value for each of `partners`
 
-_BAND_PAIRS = 2**17  # fixed, so that --memory changes no sum
+_BAND_PAIRS, _LEAST_STEPS = 2**19, 32  # fixed, so that --memory changes no sum
+_HELD_ROWS = 1000  # up to here rows are seated many times, and should not be scored as often
 _ROUNDING = 1e-12  # of the sums, as a share of the largest that they could be
 
 
@@ -41,20 +43,24 @@ class Sums(NamedTuple):
         return (1 + int((sign * (self.permuted - self.xy) >= -slack).sum())) / (1 + len(self.permuted))
 
 
-def lookup_of(distances: Distances, memory: int) -> Lookup:
-    """In units of `distances.far`, so that squares stay in range. The matrix is held only if it fits."""
-    if 8 * len(distances) ** 2 <= memory:
-        square = distances.square()
-        square /= distances.far
-        return lambda i, j: square.take(i * len(square) + j)
-    pairs, unit = distances.pairs, distances.far
-    return lambda i, j: pairs(np.broadcast_to(i, j.shape).ravel(), j.ravel()).reshape(j.shape) / unit
+def partners(seating: Array, steps: Array) -> Array:
+    """For each seat, the rows that sit so many steps on."""
+    return seating.take(np.arange(len(seating))[:, None] + steps, mode="wrap")
+
+
+def lookup_of(distances: Distances) -> Lookup:
+    """In units of `distances.far`, so that squares stay in range. Only a small matrix is held."""
+    local = replace(distances, workers=Workers())
+    if len(distances) > _HELD_ROWS:
+        return lambda seating, steps: local.ahead(seating, steps) / local.far
+    square = distances.square() / distances.far
+    return lambda seating, steps: square[seating[:, None], partners(seating, steps)]
 
 
 def permuted_sums(x: Lookup, y: Lookup, rows: int, permutations: int, seed: int, workers: Workers) -> Sums:
     random = np.random.default_rng(seed)
     seatings = [random.permutation(rows) for _ in range(permutations // rows + 1)]
-    bands = split(np.arange(1, rows // 2 + 1), _BAND_PAIRS // rows)
+    bands = split(np.arange(1, rows // 2 + 1), max(_LEAST_STEPS, _BAND_PAIRS // rows))
     totals, spectra = np.zeros(4), np.zeros((len(seatings), rows // 2 + 1), complex)
     for band_totals, band_spectra in workers.map(partial(_band_sums, x, y, seatings), bands):
         totals += band_totals
@@ -68,18 +74,12 @@ def permuted_sums(x: Lookup, y: Lookup, rows: int, permutations: int, seed: int,
 
 def _band_sums(x: Lookup, y: Lookup, seatings: list[Array], steps: Array) -> tuple[Array, Array]:
     """For the pairs that sit so many steps apart. x keeps the first seating."""
-    rows = len(seatings[0])
-    partner = (np.arange(rows)[:, None] + steps) % rows
-    weights = np.where(2 * steps == rows, 0.5, 1.0)  # rows that face each other are met twice
-
-    def seated(values: Lookup, seating: Array) -> Array:
-        return values(seating[:, None], seating[partner])
-
-    xs, ys = seated(x, seatings[0]), seated(y, seatings[0])
+    weights = np.where(2 * steps == len(seatings[0]), 0.5, 1.0)  # rows that face each other are met twice
+    xs, ys = x(seatings[0], steps), y(seatings[0], steps)
     totals = np.array([each.sum(axis=0) for each in (xs, ys, xs * xs, ys * ys)]) @ weights
     x_spectrum = np.fft.rfft(xs, axis=0).conj() * weights
     spectra = [
-        np.einsum("fs,fs->f", x_spectrum, np.fft.rfft(seated(y, seating) if at else ys, axis=0))
+        np.einsum("fs,fs->f", x_spectrum, np.fft.rfft(y(seating, steps) if at else ys, axis=0))
         for at, seating in enumerate(seatings)
     ]
     return totals, np.array(spectra)

@@ -88,7 +88,7 @@ def _examined(data: Dataset, k: int, options: FitOptions, candidate: Candidate) 
         return str(refusal).partition("\n")[0]
     if (lists < 0).all():
         return "no two rows have a score."
-    column, share, is_ruled = _leading_column(distances, len(data.columns), options.seed)
+    column, share, is_ruled = _leading_column(distances, options.seed)
     uses = np.sort(np.bincount(lists[lists >= 0], minlength=len(lists)))
     hub_share = float(uses[-max(1, round(HUBS * len(uses))) :].sum() / uses.sum())
     has_hubs = hub_share > _TOO_HUBBED and HUBS * len(uses) >= 1
@@ -98,15 +98,17 @@ def _examined(data: Dataset, k: int, options: FitOptions, candidate: Candidate) 
     ), lists
 
 
-def _leading_column(distances: Distances, width: int, seed: int) -> tuple[str | None, float, bool]:
+def _leading_column(distances: Distances, seed: int) -> tuple[str | None, float, bool]:
     """Over random pairs: the column with the largest mean share, that share, and whether it rules."""
-    pairs = int(np.clip(_PAIR_CELLS // max(width, 1), 20, _PAIRS))
-    found = distances.shares(*np.random.default_rng(seed).integers(len(distances), size=(2, pairs)))
-    if found is None or not (shares := np.nansum(found[1], axis=0)).any():
+    if not (columns := distances.columns()):
+        return None, np.nan, False
+    count = int(np.clip(_PAIR_CELLS // len(columns), 20, _PAIRS))
+    pairs = np.random.default_rng(seed).integers(len(distances), size=(2, count))
+    if not (shares := np.nansum(distances.shares(*pairs), axis=0)).any():
         return None, np.nan, False
     share = float(shares.max() / shares.sum())
     # It rules when it holds two fifths of the distance, besides its fair share of the rest.
-    return found[0][int(shares.argmax())], share, share > 0.4 + 0.6 / len(shares) + 1e-9
+    return columns[int(shares.argmax())], share, share > 0.4 + 0.6 / len(shares) + 1e-9
 
 
 def _overlap(ours: Array, theirs: Array) -> float:

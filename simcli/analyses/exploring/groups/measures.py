@@ -87,7 +87,7 @@ def valleys(square: Array, groups: Array, nearest: Array) -> Valleys:
 
     counts = []
     for a, b in _bordering(groups, nearest, between):
-        length = max(between[a, b], 1e-300)  # squared, as `away` is
+        length = max(between[a, b], 1e-30)  # squared, as `away` is
         along = (away[:, a] - away[:, b]) / (2 * length) + 0.5
         aside = away[:, a] - along**2 * length
         inside = aside <= np.quantile(aside[(groups == a) | (groups == b)], _CORE) + 1e-9 * length
