@@ -28,10 +28,12 @@ def public(name):
 
 @contextmanager
 def forced(route):
-    """Whatever the job's size. None leaves the choice to simcli."""
+    """Whatever the job's size. `blas` is a mid-sized job's route, and None leaves the choice to simcli."""
     with pytest.MonkeyPatch.context() as patch:
         if route:
             patch.setattr(workload, "is_small", lambda *_, **__: route == "numpy")
+            patch.setattr(workload, "MID_WORK", 0 if route in ("dense", "sparse") else np.inf)
+            patch.setattr(workload, "MID_BLAS_WORK", np.inf if route == "blas" else 0)
             patch.setattr(workload, "suits_sparse", lambda *_, **__: route == "sparse")
         yield
 

@@ -177,6 +177,17 @@ def _where(condition: Any, a: Any, b: Any) -> Any:
     return where if plain else None
 
 
+IMPLEMENTED.append(lanes.capped)
+
+
+@overload(lanes.capped, jit_options={"forceinline": True})  # type: ignore[untyped-decorator]
+def _capped(x: Any, cap: Any) -> Any:
+    def capped(x: Any, cap: Any) -> Any:
+        return x if x < cap else cap
+
+    return capped
+
+
 IMPLEMENTED.append(lanes.log1p)
 _ROOT_HALF, _ONE, _TWO_TO_52 = (np.float64(number).view(np.uint64) for number in (0.5**0.5, 1, 2**52))
 _FRACTION_BITS, _FRACTION = np.uint64(52), np.uint64(2**52 - 1)

@@ -83,3 +83,8 @@ def lowest_bit(bits: Any) -> Any:
 def log1p(x: Any) -> Any:
     """For x above -1. A kernel's is good to 3 units of the last place and, unlike libm's, vectorises."""
     return np.log1p(x)
+
+
+def capped(x: Any, cap: Any) -> Any:
+    """The lesser of the two, and the cap for NaN. In a kernel it is one instruction."""
+    return np.fmin(x, cap)

@@ -72,7 +72,7 @@ class _LocalScorer(Scorer[_WithRadii]):
     def __init__(self, plain: Scorer[Any], queries: _WithRadii, references: _WithRadii) -> None:
         super().__init__(plain.metric, queries, references, plain.large)
         self.plain, self.gaps, self.least = plain, plain.gaps, plain.least
-        self.cost, self.is_expensive = plain.cost, plain.is_expensive
+        self.cost, self.is_expensive, self.compiled = plain.cost, plain.is_expensive, plain.compiled
 
     def pairs(self, i: Array, j: Array) -> Scores:
         score, overlap = self.plain.pairs(i, j)

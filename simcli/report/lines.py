@@ -11,7 +11,7 @@ from simcli.data.dataset import Array
 from simcli.report import text
 from simcli.report.table import Coded, Column, Table, distinct
 
-_COMPILED_FROM = 30_000  # rows
+_COMPILED_FROM = 150_000  # rows; fewer are written before a kernel would have been linked
 
 
 class Dialect(NamedTuple):
@@ -106,9 +106,10 @@ def _rows(table: Table, dialect: Dialect) -> Iterator[bytes]:
 def _joined(batch: Sequence[Column], dialect: Dialect) -> Iterator[bytes]:
     wide = batch[-1] if getattr(batch[-1], "ndim", 0) == 2 else None
     columns = [_tokens(column, dialect) for column in batch if column is not wide]
-    starts = [b"".join(map(bytes.__add__, dialect.openings, cells)) for cells in zip(*columns)]
+    template = b"".join(opening.replace(b"%", b"%%") + b"%b" for opening in dialect.openings[: len(columns)])
+    starts = list(map(template.__mod__, zip(*columns)))
     if wide is None:
-        yield b"".join(start + dialect.ending for start in starts)
+        yield dialect.ending.join([*starts, b""])
         return
     openings = dialect.openings[len(columns) :]
     for start, row in zip(starts, wide):
@@ -129,7 +130,7 @@ def _tokens(column: Column, dialect: Dialect) -> list[bytes]:
     if isinstance(column, Coded):
         codes = column.codes.tolist()
         tokens = {code: dialect.token(column.names[code] if code >= 0 else None) for code in set(codes)}
-        return [tokens[code] for code in codes]
+        return list(map(tokens.__getitem__, codes))
     if isinstance(column, list):
         return [dialect.token(value) for value in column]
     return dialect.numbers(column)[1:-1].split(b",")[: len(column)]

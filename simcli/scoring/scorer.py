@@ -39,7 +39,8 @@ class Scorer[Rows: Encoded](ABC):
 
     def __init__(self, metric: Properties, queries: Rows, references: Rows, large: bool) -> None:
         self.metric, self.queries, self.references = metric, queries, references
-        self.large = large  # threads and compiled loops pay
+        self.large = large  # threads pay
+        self.compiled = large  # the search may use compiled loops
         self.shape = len(queries), len(references)
         self.itself = queries is references
 

@@ -9,6 +9,9 @@ from simcli.data.dataset import Array, Bits, Dataset, Sparse, Values
 from simcli.data.storage import has_gaps, is_binary, to_sparse
 
 SMALL_WORK = 20_000_000  # cell pairs that NumPy gets through while a kernel would be linked
+# A first run compiles for seconds, so NumPy keeps dense jobs up to these sizes, though it is a little slower.
+MID_WORK = 400_000_000
+MID_BLAS_WORK = 10_000_000_000
 _TINY_WORK = 150_000  # below this NumPy keeps up with a kernel, however often it is run
 _PAIR_WORK = 30  # ranking a pair in NumPy costs as much as this many cell pairs
 _SPARE_CELLS = 2**24  # sparse rows may be made dense up to this size just for speed
@@ -41,6 +44,14 @@ class Workload:
     def is_large(self, references: int, cost: int) -> bool:
         """Whether threads and compiled loops pay, if a pair costs as much as `cost` pairs of cells."""
         return not is_small(self.asked, references, cost, self.runs)
+
+    def is_mid_sized(self, references: int, cost: int) -> bool:
+        """Whether NumPy's element-wise loops would take no more than a few tenths of a second."""
+        return self.runs * self.asked * references * (cost + 4) <= MID_WORK
+
+    def suits_blas(self, references: int, width: int) -> bool:
+        """The same for a search by matrix products."""
+        return self.runs * self.asked * references * (width + 64) <= MID_BLAS_WORK
 
 
 def is_mostly_unused(values: Sparse) -> bool:

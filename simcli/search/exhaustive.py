@@ -17,6 +17,7 @@ from simcli.search.query import Query
 from simcli.search.scan import Scan
 
 SORTED_BYTES = 96  # for each candidate that is sorted in NumPy
+_SORTED_PAIRS = 2**15  # scored at a time, so that NumPy's temporary arrays stay in the cache
 
 type Feed = Callable[[Query, Heaps, Array, bool], None]
 type Part = tuple[Array, Array, Array, Array]  # candidates: place in the band, reference row, score, overlap
@@ -51,8 +52,8 @@ def heap_room(workers: Workers) -> int:
 
 
 def is_sorted_whole(query: Query) -> bool:
-    """Small jobs and lists of any length need no heaps."""
-    return not query.scorer.large or query.k == query.scorer.shape[1]
+    """Jobs that NumPy can do and lists of any length need no heaps."""
+    return not query.scorer.compiled or query.k == query.scorer.shape[1]
 
 
 def has_long_lists(query: Query) -> bool:
@@ -82,14 +83,26 @@ def ranked_parts(query: Query, band: Array, parts: list[Part]) -> NeighborGraph:
     return query.ranked(band, place, j, Scores(score, overlap if query.scorer.gaps else None))
 
 
+def kth_at_most(cost: Array, k: int) -> Array:
+    """For each row, a cost that is seldom much above its k-th lowest, and never below it. NaN counts as high.
+
+    It is the k-th lowest among the least costs of some groups of cells, which are quicker to find.
+    """
+    size = max(1, cost.shape[1] // (8 * k + 64))
+    groups = cost.shape[1] // size
+    least = np.fmin.reduce(cost[:, : groups * size].reshape(len(cost), size, groups), axis=1, initial=np.inf)
+    return np.asarray(np.partition(least, k - 1, axis=1)[:, k - 1], float)
+
+
 def _by_sorting(query: Query, band: Array) -> NeighborGraph:
-    parts: list[Part] = []
-    for top, left, scores in blocks(query.scorer, band):
-        height, width = scores.score.shape
-        cost = query.costs(band[top : top + height, None], np.arange(left, left + width), scores)
-        kept = cost <= _row_limits(query, cost)
-        place, j = np.nonzero(kept)
-        parts.append((place + top, j + left, *kept_scores(scores, kept)))
+    parts, j = list[Part](), np.arange(query.scorer.shape[1])
+    for places in split(np.arange(len(band)), max(8, _SORTED_PAIRS // len(j))):
+        checkpoint()
+        scores = query.scorer.block(band[places], 0, len(j))
+        cost = query.costs(band[places, None], j, scores)
+        kept = np.flatnonzero(cost <= _row_limits(query, cost))
+        flat = Scores(scores.score.ravel(), None if scores.overlap is None else scores.overlap.ravel())
+        parts.append((kept // len(j) + places[0], kept % len(j), *kept_scores(flat, kept)))
     return ranked_parts(query, band, parts)
 
 
@@ -121,5 +134,5 @@ def _row_limits(query: Query, cost: Array) -> Array:
     """For each row, the highest of these costs that could make its list."""
     if query.k >= cost.shape[1]:
         return np.full((len(cost), 1), query.limit)
-    kth = np.partition(np.fmin(cost, np.inf), query.k - 1, axis=1)[:, query.k - 1, None]
+    kth = kth_at_most(cost, query.k)[:, None]
     return np.asarray(np.fmin(query.limit, kth + slack(kth, query.decimals)))

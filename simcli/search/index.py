@@ -12,6 +12,7 @@ from simcli.parallel.workers import Workers
 from simcli.scoring.scorer import Scorer
 from simcli.scoring.sums.dense import DenseRoute
 from simcli.scoring.sums.scorer import SumScorer
+from simcli.search.blas import blas_search
 from simcli.search.exhaustive import exhaustive, has_long_lists
 from simcli.search.float32 import Float32Screen, fits_float32
 from simcli.search.graph import NeighborGraph, joined
@@ -22,6 +23,7 @@ from simcli.search.screening import MakeScreen, screened
 from simcli.search.sparse import sparse_search
 
 SCREEN_FROM = 2**22  # pairs
+_FEWEST_SCREENED = 64  # queries, which must repay preparing a screen
 _TREE_COLUMNS = 8
 
 
@@ -56,8 +58,7 @@ class NeighborIndex:
         query = Query(scorer, min(k or references, references), threshold, need, batch)
         found = None
         if isinstance(scorer, SumScorer):
-            screen = _screen_for(scorer, query, len(rows))
-            found = screened(query, screen, rows, workers) if screen else sparse_search(query, rows, workers)
+            found = _search_sums(scorer, query, rows, workers)
         elif isinstance(scorer, Searcher):
             found = scorer.search(query, rows, workers)
         return found or exhaustive(query, rows, workers)
@@ -69,11 +70,30 @@ class NeighborIndex:
         return joined(list(self.search(k, threshold, rows, need)))
 
 
+def _search_sums(
+    scorer: SumScorer, query: Query, rows: Array, workers: Workers
+) -> Iterator[NeighborGraph] | None:
+    if not isinstance(scorer.route, DenseRoute):
+        return sparse_search(query, rows, workers)
+    if scorer.shared or scorer.extreme or scorer.encoding.shrink or len(rows) < _FEWEST_SCREENED:
+        return None
+    hints, is_plain = scorer.hints, not (scorer.gaps or scorer.route.weighted) and query.threshold is None
+    euclidean = hints.proxy and hints.proxy_norm == 2 and 8 * query.k < scorer.shape[1]
+    if (
+        scorer.encoding.suits_blas
+        and is_plain
+        and euclidean
+        and (found := blas_search(scorer, query, rows, workers))
+    ):
+        return found
+    screen = _screen_for(scorer, query, len(rows))
+    return screened(query, screen, rows, workers) if screen else None
+
+
 def _screen_for(scorer: SumScorer, query: Query, rows: int) -> MakeScreen | None:
     hints, route, references = scorer.hints, scorer.route, scorer.shape[1]
-    plain = isinstance(route, DenseRoute) and not (scorer.shared or scorer.extreme or scorer.encoding.shrink)
-    many = route.compiled and rows >= 64 and rows * references >= SCREEN_FROM
-    if not (plain and many and (query.threshold is not None or query.k <= 1024)) or has_long_lists(query):
+    many = route.compiled and rows * references >= SCREEN_FROM
+    if not (many and (query.threshold is not None or query.k <= 1024)) or has_long_lists(query):
         return None
     few_columns = route.width <= _TREE_COLUMNS and references >= 16 << route.width
     if hints.monotone and not scorer.formula.fragile and few_columns:

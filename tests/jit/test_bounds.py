@@ -15,11 +15,16 @@ from tests.support import ROOT
 JOBS = """
 import numpy as np, pandas as pd, scipy.sparse, simcli
 from simcli.cli.program import run
+from simcli.scoring import workload
 
+workload.MID_WORK = workload.MID_BLAS_WORK = 0
 random = np.random.default_rng(0)
 for metric, width in ("cosine", 19), ("manhattan", 19), ("canberra", 67), ("euclidean", 2):
     simcli.neighbors(random.normal(size=(4099, width)), metric, k=3)
 simcli.neighbors(random.random((1031, 131)) < 0.05, "jaccard", k=3)
+simcli.neighbors(random.normal(size=(1031, 2)), "euclidean", k=3, against=random.normal(size=(4099, 2)))
+tags = [f"t{n % 7}|t{n % 31}" if n % 9 else None for n in range(1031)]
+simcli.neighbors(pd.DataFrame({"x": random.random(1031), "genres": tags}), "mixed", k=3)
 
 counts = scipy.sparse.random_array((1031, 40_001), density=0.001, format="csr", rng=random)
 simcli.neighbors(counts, "cosine", k=3)

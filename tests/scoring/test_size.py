@@ -44,8 +44,16 @@ def test_small_jobs_import_nothing_heavy():
     )
 
 
+def test_mid_sized_jobs_compile_nothing():
+    assert not imported_by(
+        "import numpy\nrows = numpy.random.default_rng(0).random((6000, 20))\n"
+        "list(pairs.neighbors(rows, 'cosine').lists(0))\n"
+        "list(pairs.neighbors(rows[:2000], 'manhattan,mixed').lists(0))"
+    )
+
+
 def test_large_jobs_are_compiled_and_only_once():
-    job = "import numpy\nlist(pairs.pairwise(numpy.arange(9000.0).reshape(-1, 9), 'manhattan').bands(0))"
+    job = "import numpy\nnext(pairs.pairwise(numpy.arange(90_000.0).reshape(-1, 9), 'manhattan').bands(0))"
     assert "llvmlite" in imported_by(job)
     assert imported_by(job) == {"llvmlite"}
 

@@ -44,9 +44,9 @@ def test_no_pair_is_looked_at_much_more_than_twice(kind, metric, monkeypatch):
         SumScorer, "block", lambda self, i, a, b: pairs.append(len(i) * (b - a)) or block(self, i, a, b)
     )
     rows = awkward(kind)
-    neighbors(rows, metric, k=10)
+    neighbors(rows, metric, "dense", k=10)
     assert sum(pairs) < 1.1 * ROWS**2  # a symmetric search starts from half of them
-    assert_lists_follow_matrix(rows, metric, None, [{"k": 10, "query": range(0, ROWS, 2)}])
+    assert_lists_follow_matrix(rows, metric, "dense", [{"k": 10, "query": range(0, ROWS, 2)}])
 
 
 @np.errstate(over="ignore")

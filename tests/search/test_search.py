@@ -57,6 +57,23 @@ def test_the_screen_of_rounded_rows(metric, shape, screens):
 
 
 @pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize(
+    "metric", [name for name, m in SUMS.items() if m.hints.proxy and m.hints.proxy_norm == 2]
+)
+def test_the_screen_by_matrix_products(metric, shape, monkeypatch):
+    results, search = [], index.blas_search
+    monkeypatch.setattr(index, "blas_search", lambda *job: results.append(search(*job)) or results[-1])
+    rows = points(shape, 403, 2 if metric == "haversine" else 9)
+    rows = rows % 90 if metric == "haversine" else abs(rows) if metric == "hellinger" else rows
+    goals = {"k": 1, "jobs": 1}, {"k": 7, "jobs": 2, "memory": "1M"}
+    assert_lists_follow_matrix(rows, metric, "blas", goals, **needs(metric, rows))
+    assert_lists_follow_matrix(
+        rows[:99], metric, "blas", goals, against=rows[50:], **needs(metric, rows[50:])
+    )
+    assert shape != "cloud" or (len(results) == 4 and all(results))
+
+
+@pytest.mark.parametrize("shape", SHAPES)
 def test_the_screen_in_single_precision(shape, screens):
     assert_lists_follow_matrix(points(shape, 403, 9), "canberra", "dense", GOALS)
     assert screens == {Float32Screen}
@@ -186,7 +203,8 @@ def test_jobs_and_memory_change_no_byte(metric, route, rows, screens):
 
 
 @pytest.mark.parametrize("width", [3, 9])
-def test_hard_cases_planted_in_a_large_table(width):
+@pytest.mark.parametrize("route", [None, "dense"])
+def test_hard_cases_planted_in_a_large_table(width, route):
     rows = points("cloud", 3001, width) * 50 + 500
     planted = [
         [0, 0, 0],
@@ -198,17 +216,18 @@ def test_hard_cases_planted_in_a_large_table(width):
     ]
     rows[2000:2006] = np.pad(planted, ((0, 0), (0, width - 3)))
     for metric in ("euclidean", "manhattan"):
-        lists = neighbors(rows, metric, k=2).set_index("query")
+        lists = neighbors(rows, metric, route, k=2).set_index("query")
         assert lists.loc[2000].neighbor.tolist() == [2001, 2002]
         assert lists.loc[2003, ["neighbor", "score"]].to_numpy().tolist() == [[2005, 1], [2004, 3]]
         assert lists.loc[3000, ["neighbor", "score"]].to_numpy()[0].tolist() == [3, 0]
 
 
 @pytest.mark.parametrize("size", [1e-200, 1e-50, 1e50, 1e200])
-def test_extreme_rows_planted_in_a_large_table(size):
+@pytest.mark.parametrize("route", [None, "dense"])
+def test_extreme_rows_planted_in_a_large_table(size, route):
     rows = -abs(points("cloud", 2101, 9))
     rows[2000:2003] = np.pad([[3 * size, 4 * size], [4 * size, 3 * size], [0, 0]], ((0, 0), (0, 7)))
-    lists = neighbors(rows, "cosine", k=1).set_index("query")
+    lists = neighbors(rows, "cosine", route, k=1).set_index("query")
     assert lists.neighbor[2000] == 2001
     assert_close(lists.score[2000], 0.96)
     assert 2002 not in {*lists.index, *lists.neighbor}

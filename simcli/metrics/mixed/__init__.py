@@ -59,6 +59,8 @@ class FittedMixed(FittedMetric[MixedRows]):
             raise SimcliError(f"--weight: at least one column of {data.source} must weigh more than 0.")
 
         caps = [weights[at] * scalars.default_weight(data, at) for at in self.scalars]
+        cost = len(caps) + sum(other.cost for _, _, other in others)
+        super().__init__(metric, data, workload, cost)
         self.columns = Columns(
             names=[data.columns[at] for at in self.scalars] + [name for name, _, _ in others],
             weights=np.array([*caps, *(weight for _, weight, _ in others)]),
@@ -66,8 +68,8 @@ class FittedMixed(FittedMetric[MixedRows]):
             error=_rounding_error(values[:, self.scalars]),
             shrink=given.shrink or 0.0,
             min_overlap=given.min_overlap or 0,
+            compiled=not workload.is_mid_sized(len(data.ids), cost + 4),
         )
-        super().__init__(metric, data, workload, len(caps) + sum(other.cost for _, _, other in others))
         self.references = self._encode(data)
 
     @np.errstate(all="ignore")
@@ -89,6 +91,10 @@ class FittedMixed(FittedMetric[MixedRows]):
             if isinstance(kind, Terms) and kind.split is trigrams
         ]
         return Contributions(columns.names, parts, columns.weights - parts, common, letters)
+
+    def serves(self, workload: Workload) -> bool:
+        in_time = self.columns.compiled or workload.is_mid_sized(len(self.references), self.cost + 4)
+        return in_time and super().serves(workload)
 
     def _dense(self, data: Dataset) -> Dataset:
         """Transformed and filled, as the options ask."""

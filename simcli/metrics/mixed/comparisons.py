@@ -147,6 +147,10 @@ class Terms(Comparison[TermRows]):
         if self.split is text.words and rows[terms.cell].sum() < _NAME_WORDS * rows.sum():
             self.split, terms = text.trigrams, text.trigrams(cells)
         self.tf_idf = text.TfIdf(terms, rows)
+        frequency = np.bincount(terms.term, rows[terms.cell]) / max(int(rows.sum()), 1)
+        self.cost = 2 + int(
+            40 * np.minimum(frequency, 1) @ frequency
+        )  # by the terms that a typical pair shares
         self.fitted = column, terms  # so that the reference rows are not split again
 
     def encode(self, data: Dataset) -> tuple[TermRows, Array]:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from simcli.data.dataset import Array, Dataset
+from simcli.jit.lanes import capped
 
 type Scale = Callable[[Array], Array]  # cells that end up 1 or more apart have nothing in common
 
@@ -33,8 +34,7 @@ def default_weight(data: Dataset, column: int) -> float:
 
 def capped_difference(x: Any, y: Any, cap: Any, _: Any) -> Any:
     """A gap gives the cap too, so it adds nothing to the similarity."""
-    apart = abs(x - y)
-    return np.where(apart < cap, apart, cap)
+    return capped(abs(x - y), cap)
 
 
 def _is_rounding(low: Array, high: Array) -> Array:

@@ -47,6 +47,7 @@ class Columns(NamedTuple):
     error: float  # of a score, from rounding in cells that are large beside their column's range
     shrink: float
     min_overlap: int
+    compiled: bool
 
     @property
     def caps(self) -> Array:
@@ -68,6 +69,7 @@ class MixedScorer(Scorer[MixedRows]):
         super().__init__(metric, queries, references, large)
         self.columns, self.gappy = columns, queries.has_gaps | references.has_gaps
         self.gaps = self.shared = bool(self.gappy.any())
+        self.compiled = large and columns.compiled
         self.least = max(1, columns.min_overlap)
         self.cost = len(columns.caps) + sum(comparison.cost for comparison in columns.comparisons)
         self.terms = np.array(
@@ -88,13 +90,13 @@ class MixedScorer(Scorer[MixedRows]):
     @np.errstate(invalid="ignore", divide="ignore")
     def block(self, i: Array, start: int, stop: int) -> Scores:
         x, y, caps = self.queries[i], self.references, self.columns.caps
-        loop = compiled_block if self.large else broadcast_block
+        loop = compiled_block if self.compiled else broadcast_block
         if len(caps):
             apart = loop((capped_difference, False, False), x.scalars, y.scalars[start:stop], caps, caps)
         else:
             apart = np.zeros((len(i), stop - start))
         for comparison, weight, ours, theirs in self.columns.compared(x, y):
-            comparison.subtract(apart, weight, ours, theirs, start, self.large)
+            comparison.subtract(apart, weight, ours, theirs, start, self.compiled)
 
         # Rows with the same gaps share the same columns with any other row, and few kinds of gaps occur.
         ours, x_kind = _kinds_of_gaps(x.filled, self.gappy)
@@ -103,7 +105,7 @@ class MixedScorer(Scorer[MixedRows]):
         shared = loop((_if_both, False, False), ours, theirs, weights, weights)
         if self.demands_terms:
             shared[ours[:, self.terms] @ (1 - theirs[:, self.terms]).T > 0] = np.nan
-        if self.large:
+        if self.compiled:
             _finish(apart, most, shared, x_kind, y_kind)
         else:
             apart = _mean(most - apart, shared[x_kind][:, y_kind])

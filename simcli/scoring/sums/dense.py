@@ -22,7 +22,7 @@ class DenseRoute(Route):
         return Totals([loop(self._adder(total), x, y, self.parameters, self.weights) for total in self.sums])
 
     def pairs(self, i: Array, j: Array) -> Totals:
-        if not self.compiled:
+        if not self.compiled or self.encoding.suits_blas:
             return super().pairs(i, j)
         sums = [np.empty(len(i)) for _ in self.sums]
         for total, out in zip(self.sums, sums):

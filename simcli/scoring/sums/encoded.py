@@ -41,3 +41,5 @@ class Encoding:
     total_weight: float  # what a sum over shared cells is scaled up to
     shrink: float
     min_overlap: int
+    compiled: bool  # dense sums are taken by compiled loops
+    suits_blas: bool  # a search by matrix products would be over before they were compiled

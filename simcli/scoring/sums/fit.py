@@ -25,6 +25,7 @@ class FittedSums(FittedMetric[EncodedRows]):
         super().__init__(metric, data, workload, cost=len(pipeline.rows.columns))
         self.encoding = pipeline.finish(hints, self.large)
         self.steps, self.gaps, self.packs_as_is = pipeline.steps, pipeline.gaps, pipeline.packs_as_is
+        self.numpy_cost = pipeline.cost
         self.own_gaps, self.used = pipeline.own_gaps, pipeline.used
         self.features, self.feature_of = pipeline.features, pipeline.feature_of
         self.references = EncodedRows(pipeline.rows.values, pipeline.rows.filled, self.gaps)
@@ -55,6 +56,11 @@ class FittedSums(FittedMetric[EncodedRows]):
             and workload.other_rows
             and (asked is None or not np.isin(asked, self.used).all())
         ):
+            return False
+        count, width = self.references.values.shape
+        if not (self.encoding.compiled or workload.is_mid_sized(count, self.numpy_cost)):
+            return False
+        if self.encoding.suits_blas and not workload.suits_blas(count, width):
             return False
         gaps = self.gaps == (self.own_gaps or workload.gaps)
         return gaps and (workload.binary or not self.packs_as_is) and super().serves(workload)

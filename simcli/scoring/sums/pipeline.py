@@ -69,6 +69,8 @@ class Pipeline:
 
         width = self.rows.values.shape[1]
         own = width - (0 if formula.embed else self.borrowed)
+        rows, slow = len(self.data.ids), hints.costly or formula.fragile or self.rule == "shared"
+        self.cost = (width // 32 + 4 if packable else width) * len(formula.sums) * (8 if slow else 1)
         return Encoding(
             formula=formula,
             hints=hints,
@@ -81,6 +83,8 @@ class Pipeline:
             total_weight=float(own if self.weights is None else np.cumsum(self.weights[:own])[-1]),
             shrink=(self.options.shrink or 0.0) if self.metric.similarity else 0.0,
             min_overlap=self.options.min_overlap or 0,
+            compiled=large and (self.rows.is_sparse or not self.workload.is_mid_sized(rows, self.cost)),
+            suits_blas=large and self.workload.suits_blas(rows, width),
         )
 
     def _select_columns(self) -> tuple[Array | None, int]:

@@ -42,6 +42,7 @@ class SumScorer(Scorer[EncodedRows]):
         super().__init__(metric, queries, references, large)
         # Once a block this large is freed, glibc reuses smaller ones instead of faulting in each afresh.
         np.empty(2**24 * large, np.uint8)
+        self.compiled = encoding.compiled
         self.encoding, self.formula, self.hints = encoding, encoding.formula, encoding.hints
         self.gaps, self.shared, self.cost = references.gaps, encoding.shared, references.values.shape[1]
         self.least = max(encoding.min_overlap, int(self.shared))
@@ -57,7 +58,11 @@ class SumScorer(Scorer[EncodedRows]):
             self.only_from_cells = True
         paired = [total for total in dict.fromkeys(self.sums) if self._is_paired(total)]
         self.route = _ROUTES.get(type(references.values), DenseRoute)(
-            encoding, queries, references, [] if self.only_from_cells else paired, large and not numpy_only
+            encoding,
+            queries,
+            references,
+            [] if self.only_from_cells else paired,
+            self.compiled and not numpy_only,
         )
         self.block_rows, self.whole_rows = self.route.block_rows, isinstance(self.route, SparseRoute)
         self.row_sums = {
@@ -75,7 +80,7 @@ class SumScorer(Scorer[EncodedRows]):
     def block(self, i: Array, start: int, stop: int) -> Scores:
         totals = self.route.block(i, start, stop)
         if (x := self.queries.filled) and (y := self.references.filled):
-            totals = totals._replace(overlap=in_common(x[i], y[start:stop], self.large).astype(float))
+            totals = totals._replace(overlap=in_common(x[i], y[start:stop], self.compiled).astype(float))
         return self.finish(totals, i[:, None], np.arange(start, stop))
 
     @np.errstate(all="ignore")
@@ -163,7 +168,7 @@ class SumScorer(Scorer[EncodedRows]):
         return np.asarray(self.formula.finish(*sums))
 
     def _fused(self) -> FusedFinish | None:
-        plain = self.large and not (self.rowwise_pending or self.extreme or self.formula.fragile)
+        plain = self.compiled and not (self.rowwise_pending or self.extreme or self.formula.fragile)
         plain = plain and compiles(self.formula.finish)
         if not (plain and self.row_sums and len(self.route.sums) == 1 and np.prod(self.shape) >= FUSED_FROM):
             return None
