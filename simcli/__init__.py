@@ -15,6 +15,7 @@ _HOMES = {
     "Index": "frames.index",
     "explain": "frames.pairs",
     "load": "frames.pairs",
+    "match": "frames.matching",
     "pairwise": "frames.pairs",
     "neighbors": "frames.pairs",
     "classify": "frames.evaluation",
@@ -37,6 +38,7 @@ if TYPE_CHECKING:
     from simcli.frames.exploring import map as map
     from simcli.frames.exploring import outliers as outliers
     from simcli.frames.index import Index as Index
+    from simcli.frames.matching import match as match
     from simcli.frames.pairs import explain as explain
     from simcli.frames.pairs import load as load
     from simcli.frames.pairs import neighbors as neighbors

@@ -6,10 +6,10 @@ import numpy as np
 
 from simcli.analyses import explain as explaining
 from simcli.analyses.pairing import Pairing
-from simcli.api import naming
+from simcli.api import matching, naming
 from simcli.api.pairing import label_need, named_rows, place_of
 from simcli.api.request import Metrics, Options, Request, Source
-from simcli.errors import SimcliError
+from simcli.errors import ColumnsDiffer, SimcliError
 
 
 def explain(
@@ -44,10 +44,17 @@ def explain(
         [0.64, 0.36]
     """
     request = Request(options)
+    if matching.explains_as_match(request, source, against, metric):
+        return matching.explain_match(request, source, against, a, b)
     metrics = request.named(metric, by_column=True)
     if len(metrics) > 1:
         raise SimcliError("explain takes one metric. Name one with -m.")
-    references, others, lookup = named_rows(request, source, against, names, label_need(metrics))
+    try:
+        references, others, lookup = named_rows(request, source, against, names, label_need(metrics))
+    except ColumnsDiffer:
+        if metric or not matching.can_read_again(source, against):
+            raise
+        return matching.explain_match(request, source, against, a, b)
     i, j = (place_of(data, row, lookup) for data, row in ((others or references, a), (references, b)))
     references, others = naming.with_names(references, lookup), others and naming.with_names(others, lookup)
     metrics = request.metrics(metrics, "auto", references, others)

@@ -10,7 +10,7 @@ from simcli.cli import messages
 from simcli.errors import SimcliError, suggest
 
 _QUESTIONS = {
-    "Which rows are alike?": ("neighbors", "pairwise", "explain"),
+    "Which rows are alike?": ("neighbors", "pairwise", "explain", "match"),
     "What is in a file with no label?": ("cluster", "outliers", "map"),
     "What do the nearest rows predict?": ("classify", "recommend"),
     "Which metric suits the data?": ("compare", "check", "metrics"),
