@@ -11,8 +11,8 @@ from simcli.errors import SimcliError
 from simcli.features import steps
 from simcli.features.target import MOST_TARGETS, is_quantity, labelled, target_matrix
 from simcli.jit import Kernel
-from simcli.metrics.forest.design import Design
-from simcli.metrics.forest.trees import TreeKind, grow
+from simcli.metrics.learned.design import Design
+from simcli.metrics.learned.trees import TreeKind, grow
 from simcli.metrics.metric import Metric
 from simcli.scoring.contributions import Contributions
 from simcli.scoring.fitted import FitOptions, FittedMetric
@@ -132,6 +132,3 @@ def forest(trees: float = 200, leaf: float = 1, kind: str = "blend") -> Metric:
         use="Rows that are alike in what matters for a class or a quantity, whatever the columns' types.",
         avoid="Asking whether the label's groups differ, since it is learned from them.",
     )
-
-
-ENTRIES = (forest,)

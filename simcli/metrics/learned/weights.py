@@ -88,5 +88,3 @@ mixed_learned = mixed.but(
     use="Rows that are alike in what matters for a class or a quantity, by weights that explain can show.",
     avoid="Labels that depend on sharp rules or on differences between columns.",
 )
-
-ENTRIES = (mixed_learned,)
