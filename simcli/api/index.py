@@ -1,5 +1,6 @@
 """Reference rows that are read and fitted once, for any number of queries."""
 
+import math
 from dataclasses import replace
 from typing import Any
 
@@ -69,7 +70,7 @@ def _with_spare_columns(references: Dataset, queries: Dataset) -> tuple[Dataset,
     """The columns that only queries have are padded to one of a few counts, so that a few fits serve all."""
     if not references.borrowed:
         return references, queries
-    spare = 16 ** -(-references.borrowed.bit_length() // 4) - references.borrowed
+    spare = 16 ** math.ceil(references.borrowed.bit_length() / 4) - references.borrowed  # to 16, 256, …
     columns = [*references.columns, *[""] * spare]
 
     def widened(data: Dataset) -> Dataset:

@@ -8,17 +8,15 @@ from typing import Any, NoReturn, TypedDict
 import numpy as np
 
 from simcli import io
-from simcli.api import auto
+from simcli.api import auto, gaps, remarks
 from simcli.choices import CHOICES
-from simcli.data import storage
 from simcli.data.dataset import Dataset
-from simcli.errors import Note, SimcliError, ignore, plural, suggest
+from simcli.errors import Note, SimcliError, ignore, suggest
 from simcli.features.preprocessing import Preprocessing
 from simcli.io.options import LabelNeed, ReadOptions
 from simcli.metrics import Metric, resolve
 from simcli.parallel.workers import Workers
 from simcli.scoring.fitted import FitOptions
-from simcli.scoring.sums.formula import Sums
 from simcli.system import cores
 
 Source = Any  # a path, "-", a DataFrame, an array, a SciPy sparse matrix, a nested dict or a Dataset
@@ -82,6 +80,7 @@ class Request:
             raise TypeError(f"There is no option {name!r}.{suggest(name, Options.__annotations__)}")
         self.given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
         get = self.given.get
+        self.compares_compounds = True  # unless the metrics that are named take only numbers
         self.note = _once_each(get("note", ignore))
         reading = {field.name: get(field.name, field.default) for field in fields(ReadOptions)}
         if isinstance(types := reading["type"], Mapping):
@@ -125,6 +124,9 @@ class Request:
         With `by_column`, any other leaves the dates of a long table as its columns.
         """
         metrics = named(metric)
+        self.compares_compounds = not metrics or any(
+            each is AUTO or each.accepts in ("any", "strings") for each in metrics
+        )
         if any(each.accepts == "series" for each in metrics):
             self.reading = replace(self.reading, series=True)
         elif by_column and metrics and AUTO not in metrics and not self.reading.series:
@@ -186,70 +188,13 @@ class Request:
         return list(found.values())
 
     def vet(self, wanted: list[Metric], data: Dataset, others: Dataset | None) -> None:
-        """Say how these metrics treat what is unusual in the data and the options."""
-        if not wanted:
-            return
-        self._note_gaps([metric for metric in wanted if isinstance(metric.definition, Sums)], data, others)
-        for metric in wanted:
-            if metric.accepts == "any" and set(self.scales) - {"none"}:
-                self.note(f"{metric.name} has its own scale for each column, so --scale has no effect on it.")
-            if not isinstance(formula := metric.definition, Sums):
-                continue
-            if data.compounds:
-                names = ", ".join(compound.name for compound in data.compounds)
-                self.note(f"Left out {names}, which only -m mixed can compare.")
-            if set(self.scales) - {"none"} and not metric.takes_scaling:
-                self.note(f"{metric.name} takes {metric.accepts} as they are, so it is not scaled.")
-            if self.preprocessing.weights and formula.takes_largest:
-                self.note(
-                    f"{metric.name} takes the largest difference, so only a weight of 0 has any effect."
-                )
-        if self.preprocessing.sets and not any(metric.accepts == "sets" for metric in wanted):
-            self.note("--sets has no effect, as none of these metrics takes sets.")
-        if self.preprocessing.shrink and not any(metric.similarity for metric in wanted):
-            raise SimcliError(
-                "--shrink multiplies a similarity, and these metrics are distances. Use --min-overlap."
-            )
-
-    def _note_gaps(self, metrics: list[Metric], data: Dataset, others: Dataset | None) -> None:
-        sides = [side.values for side in (data, others) if side and storage.has_gaps(side.values)]
-        if not (sides and metrics):
-            return
-        gaps = sum(side.shape[0] * side.shape[1] - int(storage.filled_counts(side).sum()) for side in sides)
-        if not storage.filled_counts(data.values).any():
-            raise SimcliError(f"{data.source} has only gaps. See how it was read with: simcli inspect")
-        share = gaps / sum(side.shape[0] * side.shape[1] for side in sides)
-        amount = f"{min(share, 0.999):.1%} of the cells are gaps" if share > 0.5 else plural(gaps, "gap")
-        users: dict[str, list[str]] = {}
-        for metric in metrics:
-            users.setdefault(metric.gap_rule(self.preprocessing.missing, data), []).append(metric.name)
-        means = {
-            "zero": "a gap counts as 0",
-            "shared": "only shared cells count",
-            "mean": "a gap takes its column's mean",
-        }
-        rules = [
-            f"{means[rule]} for {', '.join(names[:4])}{', …' * (len(names) > 4)}"
-            for rule, names in users.items()
-        ]
-        self.note(f"{amount}: {'; '.join(rules)} (--missing {', '.join(users)}).")
+        remarks.vet(wanted, self.preprocessing, bool(set(self.scales) - {"none"}), data, others, self.note)
 
     def complete_enough(self, data: Dataset) -> Dataset:
-        width, missing = len(data.columns), self.preprocessing.missing
-        least = width if missing in ("drop", "error") else self.given.get("min_filled", 0)
-        kept = storage.filled_counts(data.values) >= least if least else np.True_
-        if kept.all():
-            return data
-        if missing == "error":
-            row = int(kept.argmin())
-            column = int(np.isnan(storage.to_dense(data.values[row : row + 1])).argmax())
-            where = f"{data.source}, row {data.ids[row]!r}, column {data.columns[column]!r}"
-            raise SimcliError(f"{where} is a gap. Fill it, or use --missing zero, shared, mean or drop.")
-        option = "--missing drop" if missing == "drop" else f"--min-filled {least}"
-        if not kept.any():
-            raise SimcliError(f"{option} leaves no row of {data.source}. Loosen it or leave it out.")
-        self.note(f"{option} left out {plural(int((~kept).sum()), 'row')} of {data.source}.")
-        return data.take(np.flatnonzero(kept))
+        least = at_least(0, "--min-filled", self.given.get("min_filled", 0))
+        return gaps.complete_enough(
+            data, self.preprocessing.missing, least, self.compares_compounds, self.note
+        )
 
 
 def _column(word: str, data: Dataset) -> str:
@@ -264,7 +209,9 @@ def named(metric: Metrics) -> list[Metric]:
     specs = [part for item in listed(metric or None) for part in listed(item)]
     is_auto = [isinstance(spec, str) and spec.casefold() == "auto" for spec in specs]
     found = resolve(spec for spec, skipped in zip(specs, is_auto) if not skipped)
-    return [*found[: (at := is_auto.index(True))], AUTO, *found[at:]] if any(is_auto) else found
+    if any(is_auto):
+        found.insert(len(resolve(specs[: is_auto.index(True)])), AUTO)
+    return found
 
 
 def listed(value: Any, split: bool = True) -> list[Any]:

@@ -70,17 +70,17 @@ class Columns(ABC):
         error = 2 * (np.spacing(abs(centre)) + np.spacing(spread))
         return np.where(self.categorical, 0.0, np.nan_to_num(np.minimum(error, spread / 256)))
 
-    def standardizing(self, lost: int) -> Affine:
-        deviation = self.deviation(lost)
+    def standardizing(self, ddof: int) -> Affine:
+        deviation = self.deviation(ddof)
         return replace(self.scaling(self.mean, deviation), noise=self.noise(self.mean, deviation))
 
     def centring(self) -> Affine:
         return Affine(self.mean, np.ones_like(self.mean), noise=self.noise(self.mean, self.deviation(0)))
 
-    def deviation(self, lost: int) -> Array:
-        """With n - `lost` as the divisor."""
+    def deviation(self, ddof: int) -> Array:
+        """With n - `ddof` as the divisor."""
         squares = self.total(lambda cells, at: ((cells - self.mean[at]) / self._unit[at]) ** 2)
-        return np.asarray(np.sqrt(squares / np.maximum(self.count - lost, 1)) * self._unit)
+        return np.asarray(np.sqrt(squares / np.maximum(self.count - ddof, 1)) * self._unit)
 
     def scaling(self, shift: Array, divisor: Array, parameters: Array | None = None) -> Affine:
         """Leaves categories alone, and makes a constant column contribute nothing."""

@@ -16,6 +16,7 @@ _ACCENT = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u0652\u0670]")
 _UNSPACED = re.compile(
     "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff]+"
 )
+_STROKES = str.maketrans("øłđı", "oldi")  # which have no decomposition
 _CODE_BITS = 21  # of a Unicode character, so that three fit in one integer
 
 
@@ -38,12 +39,11 @@ class _Folding(dict[int, str]):
         letters = (
             c if unicodedata.category(c)[0] in "LNM" else " " for c in unicodedata.normalize("NFC", bare)
         )
-        self[code] = "".join(letters)
+        self[code] = "".join(letters).translate(_STROKES)
         return self[code]
 
 
-# Letters with a stroke have no decomposition.
-_FOLDING = _Folding({ord(a): b for letters, b in zip(("Øø", "Łł", "Đđ", "ı"), "oldi") for a in letters})
+_FOLDING = _Folding()
 
 
 def fold(text: str) -> str:

@@ -74,6 +74,10 @@ class Metric(Properties):
             raise TypeError("Metric needs kind='similarity' or kind='distance'.")
         vars(self).update(own)
 
+    @property
+    def takes_scaling(self) -> bool:
+        return isinstance(self.definition, Sums) and super().takes_scaling
+
     def but(self, **keywords: Any) -> Metric:
         """The same metric with some keywords changed."""
         return Metric(**vars(self) | keywords)

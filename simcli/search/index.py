@@ -51,6 +51,7 @@ class NeighborIndex:
         count, references = self.scorer.shape
         metric, workers = self.scorer.metric, self.workers
         rows = np.arange(count) if rows is None else rows
+        # Under a similarity, a neighbour must have at least one cell in common with the query.
         need = np.maximum(np.broadcast_to(need, count), float(max(self.scorer.least, metric.similarity)))
         scorer = self.scorer.requiring(int(need[rows].min()))
         threshold = None if threshold == metric.sign * np.inf else threshold

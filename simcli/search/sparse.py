@@ -52,7 +52,7 @@ def overlapping(
     sums, route = _parts(scorer)
     for queries, references, totals in route.overlapping(i, half, batch):
         checkpoint()
-        yield queries, references, sums.finish(totals, queries, references, blank=scorer.least > 1)
+        yield queries, references, sums.finish(totals, queries, references, apply_least=scorer.least > 1)
 
 
 def _parts(scorer: object) -> tuple[SumScorer, SparseRoute]:
@@ -97,7 +97,7 @@ def _feed_crowded(query: Query, heaps: Heaps, band: Array, half: bool) -> None:
         checkpoint()
         first = int(i[0])
         totals = route.block(i, first, count, half=True)
-        scores = scorer.finish(totals, i[:, None], np.arange(first, count), blank=not scorer.gaps)
+        scores = scorer.finish(totals, i[:, None], np.arange(first, count), apply_least=not scorer.gaps)
         scores.score[np.tril_indices(len(i))] = np.nan
         heaps.offer_block(*scores, query.sign, first, first, i, query.need, 0)
 

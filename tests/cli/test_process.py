@@ -90,8 +90,8 @@ def test_a_terminal_is_not_waited_on(terminal):
 
 
 def test_only_a_terminal_is_told_of_a_pause_to_compile(terminal, shell):
-    Path("large.csv").write_text("x,y\n" + "".join(f"{at}.5,{at % 7}.5\n" for at in range(2500)))
-    job = "simcli pairwise large.csv -m manhattan -o a.npy"
+    Path("large.csv").write_text("x,y\n" + "".join(f"{at}.5,{at % 7}.5\n" for at in range(8500)))
+    job = "simcli neighbors large.csv -m manhattan -o a.npz"
     assert terminal(f"SIMCLI_CACHE=a {job}").read().count("Compiling") == 1
     assert "Compiling" not in terminal(f"SIMCLI_CACHE=a {job}").read()
     assert terminal(f"SIMCLI_CACHE=b {job} -q").read() == ""

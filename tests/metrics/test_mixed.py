@@ -153,3 +153,15 @@ def test_the_films_find_their_own_kind():
     common = simcli.explain(DATA / "films.csv", "Red Orbit", "Station Nine").set_index("column").common
     assert set(common["genres"].split(", ")) == {"Action", "Sci-Fi"}
     assert {"pilot", "space", "station"} <= set(common["plot"].split(", "))
+
+
+def test_the_rules_for_rows_with_gaps_count_tags_and_text():
+    rows = pd.DataFrame({"x": [1, 2, 3], "y": [4, 9, 5], "genres": ["a|b", None, "b|c"]})
+    options = {"type": "genres=tags"}
+    for rule in ({"missing": "drop"}, {"min_filled": 3}):
+        assert simcli.pairwise(rows, **options, **rule).index.tolist() == ["0", "2"]
+    assert len(simcli.pairwise(rows, "euclidean", missing="drop", **options)) == 3
+    with pytest.raises(simcli.SimcliError, match="column 'genres' is a gap"):
+        simcli.pairwise(rows, missing="error", **options)
+    with pytest.raises(simcli.SimcliError, match="min_filled=4 leaves no row"):
+        simcli.pairwise(rows, missing="drop", min_filled=4, **options)

@@ -51,7 +51,7 @@ class FittedMixed(FittedMetric[MixedRows]):
             for column, weight in zip(data.compounds, weights[width:])
             if weight
         ]
-        for place in places:  # one weight serves both of its columns
+        for place in places:  # one weight serves both columns: a 0 first, then any other than 1
             if weight := max(weights[list(place)], key=lambda weight: (weight == 0, weight != 1, weight)):
                 others.append((_place_name(*(data.columns[at] for at in place)), weight, Places(data, place)))
         others.sort(key=lambda other: other[0])

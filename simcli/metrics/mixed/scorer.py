@@ -16,7 +16,7 @@ from simcli.scoring.properties import Properties
 from simcli.scoring.scorer import Scorer, Scores
 from simcli.scoring.sums.dense import broadcast_block, compiled_block
 
-_NOISE = 2.0**-46  # a score this near to 0 or 1 is that
+_NOISE = 2.0**-46  # scores within this of 0 or 1 are rounded to it
 _ENOUGH_ROWS = 50
 
 
@@ -89,6 +89,7 @@ class MixedScorer(Scorer[MixedRows]):
 
     @np.errstate(invalid="ignore", divide="ignore")
     def block(self, i: Array, start: int, stop: int) -> Scores:
+        """The same sum as in `pairs`, but counted down from the scalars' most, which is quicker."""
         x, y, caps = self.queries[i], self.references, self.columns.caps
         loop = compiled_block if self.compiled else broadcast_block
         if len(caps):

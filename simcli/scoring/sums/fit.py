@@ -23,7 +23,7 @@ class FittedSums(FittedMetric[EncodedRows]):
     ) -> None:  # fmt: skip
         pipeline = Pipeline(formula, metric, data, options, workload)
         super().__init__(metric, data, workload, cost=len(pipeline.rows.columns))
-        self.encoding = pipeline.finish(hints, self.large)
+        self.encoding = pipeline.fit(hints, self.large)
         self.steps, self.gaps, self.packs_as_is = pipeline.steps, pipeline.gaps, pipeline.packs_as_is
         self.numpy_cost = pipeline.cost
         self.own_gaps, self.used = pipeline.own_gaps, pipeline.used

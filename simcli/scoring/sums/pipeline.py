@@ -53,7 +53,7 @@ class Pipeline:
         self.steps.append(partial(step, *parameters))
         self.rows = self.steps[-1](self.rows)
 
-    def finish(self, hints: Hints, large: bool) -> Encoding:
+    def fit(self, hints: Hints, large: bool) -> Encoding:
         formula, columns = self.formula, len(self.rows.columns) - self.borrowed + self.merged
         packable = self._choose_storage(hints, large)
         if self.gaps and not self.rows.is_sparse:

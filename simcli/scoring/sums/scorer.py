@@ -122,8 +122,8 @@ class SumScorer(Scorer[EncodedRows]):
             yield cells
 
     @np.errstate(all="ignore")
-    def finish(self, totals: Totals, i: Array, j: Array, blank: bool = True) -> Scores:
-        """`i` and `j` broadcast to the totals' shape. Without `blank`, the caller applies `least`."""
+    def finish(self, totals: Totals, i: Array, j: Array, apply_least: bool = True) -> Scores:
+        """`i` and `j` broadcast to the totals' shape. Without `apply_least`, the caller must."""
         formula, overlap = self.formula, totals.overlap
         shape = np.broadcast_shapes(i.shape, j.shape)
         counted = overlap if self.gaps and overlap is not None else float(self.encoding.columns)
@@ -157,7 +157,7 @@ class SumScorer(Scorer[EncodedRows]):
             raise self._overflow()
         if self.encoding.shrink:
             score *= counted / (counted + self.encoding.shrink)
-        if blank and self.least > (not self.gaps):
+        if apply_least and self.least > (0 if self.gaps else 1):
             np.copyto(score, np.nan, where=counted < self.least)
         return Scores(score, overlap if self.gaps else None)
 
