@@ -22,11 +22,11 @@ signals.cleanups += [destination.discard_drafts, messages.progress.clear]
 
 
 def deliver[Result](
-    operation: Callable[..., Result], view: type[View[Result]], options: dict[str, Any]
+    operation: Callable[..., Result], view: Callable[[Result], View[Any]], options: dict[str, Any]
 ) -> Result:
     """Outputs are checked and opened first, so that a bad path wastes no work."""
     path, picture, quiet = options.pop("output"), options.pop("plot", None), options.pop("quiet")
-    name = options.pop("output_format") or formats.format_of(path, view.ARRAYS)
+    name = options.pop("output_format") or formats.format_of(path, getattr(view, "ARRAYS", ()))
     note = ignore if quiet else messages.note
     if "file" in options:
         file = options.pop("file")

@@ -26,6 +26,7 @@ FAMILIES = {
     "Ready matrices": "precomputed",
     "Strings": "strings",
     "Distances between series": "series",
+    "Learned from a label": "learned",
     "Learned from ratings": "ease",
 }
 

@@ -12,6 +12,7 @@ from simcli.errors import SimcliError
 from simcli.features import steps
 from simcli.features.statistics import SCALINGS, Affine, Columns
 from simcli.features.steps import Rows, Step
+from simcli.features.target import class_codes
 from simcli.features.whitening import Reference
 from simcli.scoring import workload as sizes
 from simcli.scoring.fitted import FitOptions
@@ -213,7 +214,7 @@ class Pipeline:
                 self.add(steps.remember_filled)
             self._densify()
         if formula.embed:
-            classes = self.data.label.codes if self.data.label else None
+            classes = class_codes(self.data.label) if self.data.label else None
             reference = Reference(self.rows.dense, self.rows.columns, classes, self.note)
             self.add(steps.embed, formula.embed(reference))
             self.offsets = 1.0
