@@ -41,7 +41,11 @@ HEADLINE = {
         2,
     ),
     "cosine": Job(
-        "Cosine top-10, 60,000 × 384", "normal-60000-384.npy", "neighbors", _lists("cosine", 10, "faiss"), 2.5
+        "Cosine top-10, 60,000 × 384",
+        "normal-60000-384.npy",
+        "neighbors -m cosine",
+        _lists("cosine", 10, "faiss"),
+        2.5,
     ),
     "manhattan": Job(
         "Manhattan top-10, 60,000 × 64",
@@ -57,6 +61,14 @@ HEADLINE = {
         _lists("canberra", 10, "faiss", "sklearn"),
         10,
     ),
+    "mixed": Job(
+        "Mixed top-10, 50,000 × 10 numbers and 5 categories",
+        "typed-50000-0.csv",
+        "neighbors",
+        {"one-hot + faiss": "mixed_faiss"},
+        2,
+    ),
+    "text": Job("The same with tags and text", "typed-50000-1.csv", "neighbors", {"SciPy": "mixed_scipy"}, 2),
     "mahalanobis": Job(
         "Mahalanobis 1-NN, 200,000 × 32",
         "labelled-200000-32.csv",
@@ -166,4 +178,20 @@ WIDE = {
         "pairwise -m jensenshannon",
         {"SciPy": "scipy_matrix jensenshannon"},
     ),
+}
+
+
+def _awkward(what, source, metric):
+    return _plain(f"{metric.title()} top-10, 30,000 × 32, {what}", source, metric)
+
+
+# Each has one thing about it that defeats a screen, but for the first two.
+AWKWARD = {
+    "plain-cosine": _awkward("well behaved", "normal-30000-32.npy", "cosine"),
+    "plain-manhattan": _awkward("well behaved", "normal-30000-32.npy", "manhattan"),
+    "timestamps": _awkward("a column of epoch seconds", "stamped-30000-32-30000.npy", "cosine"),
+    "dates": _awkward("a column of five dates", "stamped-30000-32-5.npy", "euclidean"),
+    "sentinels": _awkward("1% of cells −999999999", "sentinels-30000-32.npy", "euclidean"),
+    "sentinels-cosine": _awkward("1% of cells −999999999", "sentinels-30000-32.npy", "cosine"),
+    "cauchy": _awkward("Cauchy cells", "cauchy-30000-32.npy", "manhattan"),
 }

@@ -159,6 +159,58 @@ def neighbors(source, target, library, metric, k, count=None):
     _write_lists(target, neighbor[:, 1:], score[:, 1:])
 
 
+def _one_hot(table):
+    """Manhattan distance between these rows is the most that mixed can give, less what it gives."""
+    import numpy as np
+    import polars as pl
+
+    def unit(cells):
+        return (cells - cells.min()) / (cells.max() - cells.min())
+
+    numbers = table.select((unit(pl.col("^x.*$").rank()) + unit(pl.col("^x.*$"))) / 2)
+    categories = table.select("^c.$")
+    return np.hstack([numbers, categories.to_dummies().to_numpy() / 4]), numbers.width + categories.width / 2
+
+
+def mixed_faiss(source, target):
+    import polars as pl
+
+    rows, most = _one_hot(pl.read_csv(source))
+    neighbor, apart = _faiss_search(rows, rows, "manhattan", 11)
+    _write_lists(target, neighbor[:, 1:], 1 - apart[:, 1:] / most)
+
+
+def mixed_scipy(source, target):
+    from concurrent.futures import ThreadPoolExecutor
+
+    import numpy as np
+    import polars as pl
+    from scipy import sparse
+    from scipy.spatial.distance import cdist
+    from sklearn.feature_extraction.text import TfidfVectorizer
+
+    table = pl.read_csv(source)
+    rows, most = _one_hot(table)
+    numbers = np.ascontiguousarray(rows[:, :10])
+    texts = (TfidfVectorizer(sublinear_tf=True).fit_transform(table[name]) for name in ("genres", "plot"))
+    terms = sparse.hstack([sparse.csr_array(np.sqrt(2 * rows[:, 10:])), *texts], "csr")
+    postings = terms.T.tocsr()
+
+    def best(at):
+        total = (
+            (terms[at : at + 128] @ postings).toarray()
+            + 10
+            - cdist(numbers[at : at + 128], numbers, "cityblock")
+        )
+        neighbor = np.argpartition(total, -11)[:, -11:]
+        score = np.take_along_axis(total, neighbor, 1)
+        order = (-score).argsort()[:, 1:]
+        return np.take_along_axis(neighbor, order, 1), np.take_along_axis(score, order, 1) / (most + 2)
+
+    with ThreadPoolExecutor(CORES) as pool:
+        _write_lists(target, *map(np.vstack, zip(*pool.map(best, range(0, len(rows), 128)))))
+
+
 def classify(source, target, library, metric):
     import numpy as np
 

@@ -1,6 +1,6 @@
 """Time simcli and its peers as whole processes, turn and turn about, and check that their answers agree.
 
-Run as: python benchmarks/run.py [headline | wide | JOB…]. It prints a Markdown table.
+Run as: python benchmarks/run.py [headline | wide | awkward | JOB…]. It prints a Markdown table.
 """
 
 import os
@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 from inputs import made
-from jobs import HEADLINE, WIDE
+from jobs import AWKWARD, HEADLINE, WIDE
 
 HERE = Path(__file__).resolve().parent
 MOST_RUNS = 9
@@ -111,7 +111,7 @@ def blas_kernels():
 
 
 if __name__ == "__main__":
-    groups, jobs = {"headline": HEADLINE, "wide": WIDE}, HEADLINE | WIDE
+    groups, jobs = {"headline": HEADLINE, "wide": WIDE, "awkward": AWKWARD}, HEADLINE | WIDE | AWKWARD
     names = [name for word in sys.argv[1:] or ["headline"] for name in groups.get(word, [word])]
     print(f"BLAS kernels: {blas_kernels()}\n")
     print("| Job | simcli (s) | Peers (s) | Ratio | Target | First run (s) | Peak (MB) |")

@@ -35,6 +35,7 @@ class Explanation:
     parts: list[Part]  # largest share first
     unshared: tuple[int, int] | None = None  # in ratings and sets: the columns that only a has, and only b
     series: AlignedSeries | None = None  # in place of parts
+    takes_weights: bool = False
 
 
 def explain(pairing: Pairing, a: int, b: int) -> Explanation:
@@ -73,6 +74,7 @@ def explain(pairing: Pairing, a: int, b: int) -> Explanation:
             for at, name, x, y in zip(listed, columns, *cells)
         ],
         unshared=unshared,
+        takes_weights=not metric.needs_label,
     )
 
 

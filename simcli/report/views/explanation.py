@@ -88,10 +88,10 @@ class ExplanationView(View[Explanation]):
     def _legend(self) -> str:
         parts, similarity = self.result.parts, self.result.measure.similarity
         legend = f"A share is the column's part of the {'similarity' if similarity else 'distance'}"
-        if self.result.measure.name == "match":  # which finds its own weights
-            return f"{legend}."
         if any(part.most > 0 for part in parts):
             legend += ", and the dots are what equal cells would add"
+        if not self.result.takes_weights:
+            return f"{legend}."
         column = max(parts, key=lambda part: part.most - part.share if part.most > 0 else part.share).column
         option = f"--weight {shlex.quote(column.split(', ')[0])}=2"
         return f"{legend}. To make a column count for more, add an option such as {option}."
