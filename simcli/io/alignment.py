@@ -8,7 +8,7 @@ import numpy as np
 
 from simcli.data.dataset import Bits, Dataset, Labels, Numbered, NumberTexts, Picked, Sparse
 from simcli.data.storage import has_gaps, is_binary, to_bits, to_sparse
-from simcli.errors import Note, SimcliError, plural, suggest
+from simcli.errors import ColumnsDiffer, Note, SimcliError, plural, suggest
 from simcli.io.labels import class_key, recode
 from simcli.io.lookup import Lookup, match_names
 from simcli.io.series import of_one_shape
@@ -184,7 +184,7 @@ def other_width(query: str, width: int, reference: str, expected: int) -> Simcli
 
 def missing_columns(missing: list[str], names: Sequence[str], query: str, reference: str) -> SimcliError:
     more = f" and {len(missing) - 1:,} more" if len(missing) > 1 else ""
-    return SimcliError(
+    return ColumnsDiffer(
         f"{query} lacks the column {missing[0]!r}{more} of {reference}.{suggest(missing[0], names)}\n"
         "Add it, even if empty, or leave it out of both with --ignore."
     )
