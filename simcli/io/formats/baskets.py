@@ -1,23 +1,18 @@
 """Baskets: each line lists the members of one set, as in `tea,jam,bread`."""
 
-from collections.abc import Iterable, Sequence
-from itertools import chain
-from typing import Any
-
 from simcli.errors import SimcliError
 from simcli.io.column import tidy
 from simcli.io.formats.body import Body
 from simcli.io.formats.dialect import SPACES, first_lines, sample_rows
-from simcli.io.formats.nested import nested_table
+from simcli.io.formats.grid import listed_baskets
+from simcli.io.formats.nested import baskets_table
 from simcli.io.formats.text import prepare
 from simcli.io.notation import is_number
 from simcli.io.options import ReadOptions
 from simcli.io.source import Source
 from simcli.io.table import Table
-from simcli.io.tidy.baskets import are_baskets, expects_table, find_margins, without_title
+from simcli.io.tidy.baskets import are_baskets, expects_table
 from simcli.io.tidy.decoration import comment_lines
-from simcli.io.tidy.heading import skipped_lines
-from simcli.io.tidy.rows import SAMPLE_ROWS, Row
 from simcli.io.written import number_repeats
 
 
@@ -56,28 +51,6 @@ def read_gmt(source: Source, options: ReadOptions) -> Table:
 
 def _uncommented(rows: list[list[str]]) -> list[list[str]]:
     return [row for row in rows if not row[0].startswith("# ")]
-
-
-def listed_baskets(rows: Sequence[Row], source: str, options: ReadOptions) -> Table:
-    """From rows of stripped cells, which may have a header, ids and padding."""
-    if not rows:
-        raise SimcliError(f"{source} has no rows.")
-    body = without_title(rows)
-    rows, titles = body, len(rows) - len(body)
-    margins = find_margins(rows[:SAMPLE_ROWS], options)
-    rows, gaps = rows[margins.header :], set(options.na)
-    members: Iterable[list[str]] = map(margins.members, rows)
-    baskets = [[cell for cell in basket if cell not in gaps] for basket in members] if gaps else list(members)
-    has_ids = margins.first_column == "id"
-    table = baskets_table(baskets, source, [tidy(row[0]) for row in rows] if has_ids else None)
-    table.remarks = ("baskets",) + ("a header",) * margins.header + ("ids from the first column",) * has_ids
-    table.remarks += tuple(skipped_lines(titles))
-    return table
-
-
-def baskets_table(baskets: Sequence[Sequence[Any]], source: str, ids: list[str] | None = None) -> Table:
-    ids = ids or [str(at + 1) for at in range(len(baskets))]
-    return nested_table(ids, list(map(len, baskets)), list(chain.from_iterable(baskets)), [], source)
 
 
 def _separator(sample: bytes) -> str:

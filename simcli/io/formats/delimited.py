@@ -3,8 +3,7 @@
 from simcli.errors import SimcliError
 from simcli.io.formats.body import Body
 from simcli.io.formats.dialect import guess_separator, sample_rows
-from simcli.io.formats.series import evened
-from simcli.io.formats.text import prepare
+from simcli.io.formats.text import evened, prepare
 from simcli.io.notation import doubtful_thousands, guess_notation
 from simcli.io.options import ReadOptions
 from simcli.io.source import Source

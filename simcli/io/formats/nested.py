@@ -1,5 +1,7 @@
 """Rows that each list their own columns, such as a rater's items or a basket's members."""
 
+from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -24,3 +26,8 @@ def nested_table(
     return Table(
         source, [rows, columns, *values], False, place, layout="nested", kind=None if values else "sets"
     )
+
+
+def baskets_table(baskets: Sequence[Sequence[Any]], source: str, ids: list[str] | None = None) -> Table:
+    ids = ids or [str(at + 1) for at in range(len(baskets))]
+    return nested_table(ids, list(map(len, baskets)), list(chain.from_iterable(baskets)), [], source)

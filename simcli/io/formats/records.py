@@ -10,7 +10,6 @@ import numpy as np
 from simcli.data.dataset import Dataset
 from simcli.errors import SimcliError
 from simcli.io.column import Column, text_of, tidy
-from simcli.io.formats.baskets import baskets_table
 from simcli.io.formats.fields import (
     LISTS,
     NUMBERS,
@@ -25,7 +24,7 @@ from simcli.io.formats.fields import (
 from simcli.io.formats.grid import grid_table
 from simcli.io.formats.lines import strings_table
 from simcli.io.formats.matrix import dense_dataset
-from simcli.io.formats.nested import nested_table
+from simcli.io.formats.nested import baskets_table, nested_table
 from simcli.io.formats.series import listed_series
 from simcli.io.limits import MAX_NESTING
 from simcli.io.notation import Notation, is_number

@@ -1,4 +1,4 @@
-"""Series of any length: the .ts files of the UCR archive and aeon, lists of series, and ragged lines."""
+"""Series of any length: the .ts files of the UCR archive and aeon, and lists of series."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -11,11 +11,10 @@ from simcli.data.dataset import Array, Dataset
 from simcli.errors import SimcliError, plural
 from simcli.io.column import Column, text_of
 from simcli.io.labels import labels_of
-from simcli.io.limits import check_fits
-from simcli.io.notation import Notation, is_number
+from simcli.io.notation import Notation
 from simcli.io.options import ReadOptions
 from simcli.io.series import blank_series, series_dataset
-from simcli.io.source import Bytes, Source
+from simcli.io.source import Source
 
 _STAMPED = re.compile(r"\([^()]*,([^(),]*)\)")  # (time,value), whose time may hold colons
 
@@ -77,19 +76,3 @@ def _stacked(rows: Sequence[Any], source: str, ids: Sequence[str] = ()) -> Datas
         for at, channel in enumerate(row):
             target[at, : len(channel)] = channel
     return series_dataset(cells, source, ids)
-
-
-def evened(data: Bytes, delimiter: str, skip: int) -> Bytes:
-    """Delimited text in which short lines end in gaps. A header that lacks only its corner stays as it is."""
-    mark, lines = delimiter.encode(), data[:].splitlines()
-    counts = [re.sub(rb'"[^"]*"', b"", line).count(mark) if line.strip() else None for line in lines[skip:]]
-    filled = [count for count in counts if count is not None]
-    is_data = filled and is_number(lines[skip].rpartition(mark)[2].decode(errors="replace").strip())
-    if len(set(filled if is_data else filled[1:])) < 2:
-        return data
-    gap, most = b" nan" if mark == b" " else mark, max(filled)
-    check_fits(len(filled), most + 1, "The series")
-    padded = (
-        line if count is None else line + gap * (most - count) for line, count in zip(lines[skip:], counts)
-    )
-    return b"\n".join([*lines[:skip], *padded])

@@ -43,7 +43,8 @@ def _column_count(table: Table, keys: dict[int, str]) -> dict[int, str]:
     """As in mothur's tables: a setting, the sample, how many columns follow, and then those."""
     for at in list(keys)[:5]:
         column, following = table.columns[at], len(table.columns) - at - 1
-        if keys[at].startswith(("n", "count")) and following > 1 and (column.numbers == following).all():
+        may_count = keys[at].startswith(("n", "count")) and following > 1 and not column.is_text
+        if may_count and (column.numbers == following).all():
             before = [other for other in keys if other < at and not table.columns[other].is_text]
             settings = [
                 other for other in before if keys[other] == "label" or table.columns[other].distinct == 1

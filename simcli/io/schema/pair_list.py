@@ -17,7 +17,10 @@ def lists_scores(names: Sequence[str]) -> bool:
 
 
 def _score_with_itself(name: str) -> float | None:
-    """0 under the header of a distance, 1 under that of a similarity."""
+    """0 under the header of a distance, 1 under that of a similarity.
+
+    Ask it last: a name that is no metric's loads the whole catalogue.
+    """
     if metric := CATALOGUE.get(name.partition(":")[0]):
         return float(metric.similarity)
     words = set(vocabulary.words_of(name))
@@ -28,12 +31,16 @@ def _score_with_itself(name: str) -> float | None:
 
 def pairs_as_matrix(dataset: Dataset, score: str) -> Dataset | None:
     """None unless the long table scores nearly every pair of one set of things, in either order."""
-    values, diagonal = dataset.values, _score_with_itself(score)
-    ids = list(dict.fromkeys([*dataset.ids, *dataset.columns])) if diagonal is not None else []
-    size = len(ids)
-    if size < 3 or not isinstance(values, Sparse) or len(values.cells) < 0.9 * size * (size - 1) / 2:
+    values = dataset.values
+    if not isinstance(values, Sparse) or abs(values.shape[0] - values.width) > 1:
         return None
+    ids = list(dict.fromkeys([*dataset.ids, *dataset.columns]))
+    size = len(ids)
     if min(values.shape) < size - 1:  # the rows and the columns are different things
+        return None
+    if size < 3 or len(values.cells) < 0.9 * size * (size - 1) / 2:
+        return None
+    if (diagonal := _score_with_itself(score)) is None:
         return None
     position = {id_: at for at, id_ in enumerate(ids)}
     columns = np.array([position[name] for name in dataset.columns])[values.columns]

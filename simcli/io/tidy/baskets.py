@@ -32,6 +32,8 @@ def expects_table(options: ReadOptions) -> bool:
 def without_title(rows: Sequence[Row]) -> Sequence[Row]:
     """A title stands alone on a first line, and has more words than any member below it."""
     top = next((at for at, row in enumerate(rows[:SAMPLE_ROWS]) if any(row[1:])), 0)
+    if not top:
+        return rows
     most_words = max([2, *(len(cell.split()) for row in rows[top:SAMPLE_ROWS] for cell in row)])
     titles = takewhile(lambda row: len(row[0].split()) > most_words, rows[:top])
     return rows[len(list(titles)) :]
@@ -55,7 +57,7 @@ def find_margins(rows: Sequence[Row], options: ReadOptions) -> Margins:
 def are_baskets(rows: Sequence[Row], options: ReadOptions) -> bool:
     """Rows of varying length whose members turn up in different positions."""
     rows = without_title(rows)
-    if len(rows) < 3 or not vary_in_length(sum(cell.lower() not in GAPS for cell in row) for row in rows[1:]):
+    if len(rows) < 3 or not vary_in_length(map(_filled, rows[1:])):
         return False
     margins = find_margins(rows, options)
     body = rows[margins.header :]
@@ -74,6 +76,10 @@ def are_baskets(rows: Sequence[Row], options: ReadOptions) -> bool:
     if 4 * sum(map(is_number, cells)) > len(cells) and (padded or not all(map(_ascends, baskets))):
         return False
     return _members_move([row[bool(margins.first_column) :] for row in body] if has_holes else baskets)
+
+
+def _filled(row: Row) -> int:
+    return len(row) - sum(map(GAPS.__contains__, map(str.lower, row)))
 
 
 def _is_padding(rows: Sequence[Row]) -> bool:

@@ -26,7 +26,8 @@ def undecorated(data: Bytes, top: list[bytes]) -> tuple[Bytes, str | None]:
     if data[:1] == b"!" and (end := data.rfind(_GEO_END, -100)) > 0:
         return data[:end], None
     lines = [str(line, "utf-8", "replace").strip() for line in top[:4]]
-    if not any(re.fullmatch(_RULE, line) for line in lines):
+    rules = (line for line in lines if line.startswith("```") or not any(map(str.isalnum, line)))
+    if not any(re.fullmatch(_RULE, line) for line in rules if line):
         return data, None
     text = re.sub(rf"(?m)^(?:{_RULE}|{_ROW_COUNT})[ \r]*$", "", str(data, "utf-8", "surrogateescape"))
     has_bars = sum(any(bar in line for bar in _BARS) for line in lines) > 1
