@@ -1,8 +1,5 @@
 """The metric that `-m auto` stands for."""
 
-import re
-from collections.abc import Sequence
-
 import numpy as np
 
 from simcli.data.dataset import Dataset, Sparse
@@ -20,9 +17,7 @@ _BY_KIND = {
     "series": ("dtw:window=0.1", "the rows are series"),
     "strings": ("trigram", "the rows are strings"),
 }
-_AXES = ({"x", "y", "z"}, {"r", "g", "b"}, {"red", "green", "blue"}, {"easting", "northing"})
 _AXIS_STEMS = ("pc", "pcoa", "umap", "tsne", "mds", "nmds", "dim")
-_UNITS = re.compile("[mck]?m|[mk]?g|m?s|in|ft|lbs?|usd|eur|gbp|pct|percent|ppm|kwh")
 
 
 def choose(data: Dataset) -> tuple[str, str]:
@@ -68,18 +63,6 @@ def _share_one_unit(data: Dataset) -> bool:
     if not isinstance(data.values, np.ndarray):
         return False
     rows, stem = sample_rows(data.values), common_stem(data.columns)
-    if stem in _AXIS_STEMS or _name_one_unit(data.columns):
+    if stem in _AXIS_STEMS or vocabulary.name_axes(data.columns) or vocabulary.name_one_unit(data.columns):
         return spreads_alike(rows, 10)
     return stem is not None and (are_pixels(rows) or spreads_alike(rows, 5))
-
-
-def _name_one_unit(names: Sequence[str]) -> bool:
-    """x, y and z; pos_x and pos_y; or length_cm and `width (cm)`."""
-    if len(names) > 1000:
-        return False
-    words = [vocabulary.words_of(name) or [""] for name in names]
-    if len({each[-1] for each in words}) == 1 and _UNITS.fullmatch(words[0][-1]):
-        return True
-    shared = set.intersection(*map(set, words))
-    differing = {word for each in words for word in each} - shared
-    return len(differing) == len(names) and any(differing <= axes for axes in _AXES)

@@ -14,6 +14,7 @@ _LEFT_OUT = (
     identifiers.ANOTHER_ID,
     identifiers.COUNTER,
     identifiers.ROW_NAMES,
+    identifiers.LINKS,
     metadata.COLUMN_COUNT,
     metadata.SETTING,
     metadata.ANNOTATION,

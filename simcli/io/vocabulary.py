@@ -1,6 +1,7 @@
 """What a header says about its column."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 
 
@@ -38,6 +39,8 @@ _LISTS = _words(
     "tags tag genres genre keywords categories topics labels skills ingredients authors cast actors amenities"
     " interests languages hobbies items"
 )
+_AXES = ({"x", "y", "z"}, {"r", "g", "b"}, {"red", "green", "blue"}, {"easting", "northing"})
+_UNITS = "[mck]?m|[mk]?g|m?s|in|ft|lbs?|usd|eur|gbp|pct|percent|ppm|kwh"
 _ORDINARY_ENDING = r"(?:ac|pa|val|gr|hum|lip|sol|liqu|flu|m|b|rap|hybr|cov|o|orch|a|k|v)id$"
 
 
@@ -128,7 +131,7 @@ def mentions_time(name: str) -> bool:
 def names_code(name: str) -> bool:
     """postcode, area_code: digits under it are no amounts."""
     key = key_of(name)
-    if key.endswith("ofcode"):  # lines of code
+    if key.startswith(("lines", "years")):  # of code
         return False
     return key in _CODES or (key.endswith(("code", "zip")) and _last_word(name) in ("code", *_CODES))
 
@@ -179,6 +182,21 @@ def names_name(name: str) -> bool:
 def names_name_part(name: str) -> bool:
     """first_name, Surname: many rows may share one."""
     return bool(re.fullmatch("(first|last|middle|given|family|sur|fore)name", key_of(name)))
+
+
+def name_axes(names: Sequence[str]) -> bool:
+    """x, y and z, or pos_x and pos_y."""
+    if len(names) > 3:
+        return False
+    words = [set(words_of(name)) for name in names]
+    differing = set.union(*words) - set.intersection(*words)
+    return len(differing) == len(names) and any(differing <= axes for axes in _AXES)
+
+
+def name_one_unit(names: Sequence[str]) -> bool:
+    """length_cm and `width (cm)`."""
+    unit = _last_word(names[0])
+    return bool(re.fullmatch(_UNITS, unit)) and all(_last_word(name) == unit for name in names)
 
 
 def is_heading(cell: str) -> bool:

@@ -136,7 +136,7 @@ class _Assignment:
         """The types that no column shows by itself."""
         table, columns = self.table, self.table.columns
         numbers = [at for at in types if isinstance(types[at], Number)]
-        found: dict[int, ColumnType] = {**find_coordinates(table, numbers)}
+        found: dict[int, ColumnType] = {**find_coordinates(table, types)}
         if table.as_given and not is_none(self.options.id):  # a file would lose these ids of other things
             found |= {at: Category() for at in numbers if vocabulary.names_id(columns[at].name)}
         ticked = [at for at in types if _is_ticked(columns[at], types[at])]

@@ -24,7 +24,11 @@ def is_counter(table: Table, at: int) -> bool:
         return False
     if at > 0 and (top[0] not in (0, 1) or _VARIABLE.fullmatch(column.name)):
         return False
-    return top[1] == top[0] + 1 and bool((np.diff(column.numbers) == 1).all())
+    if top[1] != top[0] + 1:
+        return False
+    # A rank from 1 may skip a few numbers, or give one twice.
+    steps = np.diff(column.numbers)
+    return bool((steps >= 0).all() and np.mean(steps == 1) >= (0.9 if top[0] in (0, 1) else 1))
 
 
 def _is_called_counter(table: Table, at: int) -> bool:

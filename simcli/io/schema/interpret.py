@@ -10,7 +10,7 @@ from simcli.io.column import Column
 from simcli.io.notation import Notation
 from simcli.io.options import LabelNeed, ReadOptions
 from simcli.io.schema.assign import wide_roles
-from simcli.io.schema.identifiers import name_column
+from simcli.io.schema.identifiers import ROW_NAMES, name_column
 from simcli.io.schema.kinds import with_kind
 from simcli.io.schema.layout import long_roles
 from simcli.io.schema.long import long_dataset
@@ -103,6 +103,13 @@ def _parts(text: str, headers: Sequence[str], folded: set[str]) -> list[str]:
     return parts if folded & set(map(fold, parts)) else [text]
 
 
+def _names(table: Table, roles: Roles) -> int | None:
+    """The column that people know the rows by, be it left out or compared."""
+    left_out = [at for at, role in enumerate(roles) if role.why == ROW_NAMES]
+    unlabelled = [at for at, role in enumerate(roles) if role.name != "label"]
+    return left_out[0] if left_out else name_column(table, unlabelled, next(iter(holders(roles, "id")), None))
+
+
 def _read_wide(table: Table, roles: Roles, options: ReadOptions) -> Dataset:
     fields = list(map(Field, table.names, table.columns, roles))
     index = None if is_none(options.id) else table.ids
@@ -117,8 +124,7 @@ def _read_wide(table: Table, roles: Roles, options: ReadOptions) -> Dataset:
                 "Use --ignore or --id on it."
             )
         return with_kind(transpose(dataset))
-    unlabelled = [at for at, role in enumerate(roles) if role.name != "label"]
-    names = name_column(table, unlabelled, next(iter(holders(roles, "id")), None))
+    names = _names(table, roles)
     dataset = replace(
         dataset,
         schema=Schema(table.names, roles, table.named),

@@ -30,6 +30,8 @@ def with_kind(dataset: Dataset) -> Dataset:
         return replace(dataset, kind="fingerprints")
     if isinstance(values, Sparse) or dataset.categories or dataset.types or len(dataset.columns) < 2:
         return dataset
+    if vocabulary.name_axes(dataset.columns):  # zeros and ones are coordinates too
+        return dataset
     return as_matrix(dataset) or replace(dataset, kind=_kind_of_numbers(dataset, values))
 
 
@@ -56,7 +58,7 @@ def _kind_of_numbers(dataset: Dataset, values: Array) -> Kind:
         return "ratings"
     if not gaps and stem is not None and _are_embeddings(rows, stem):
         return "embeddings"
-    return "counts" if not gaps and _are_counts(rows, dataset.row_title) else "table"
+    return "counts" if not gaps and _are_counts(rows, dataset.row_title, stem) else "table"
 
 
 def is_rating_scale(cells: Array) -> bool:
@@ -115,17 +117,17 @@ def _are_ragged_series(rows: Array) -> bool:
     return bool(gaps[:, -1].mean() >= 0.5 and not (gaps[:, :-1] > gaps[:, 1:]).any()) and move_together(rows)
 
 
-def _are_counts(rows: Array, row_title: str | None) -> bool:
+def _are_counts(rows: Array, row_title: str | None, stem: str | None) -> bool:
     """No negative cell, zeros or a long tail throughout, and no column that outweighs all the others."""
     if rows.shape[1] < 3 or (rows < 0).any() or are_pixels(rows):
         return False
-    if vocabulary.names_counted_thing(row_title or "") and spreads_alike(rows, 10):
+    if vocabulary.names_counted_thing(row_title or "") and (stem is not None or spreads_alike(rows, 10)):
         return True
     weights = (rows**2).sum(axis=0)
     if 2 * np.count_nonzero(rows.max(axis=0) == 1) > rows.shape[1] or weights.max() > 0.75 * weights.sum():
         return False
-    zeros, is_whole = rows == 0, not (rows % 1).any()
-    if zeros.mean() >= (0.3 if is_whole else 0.5) and zeros.any(axis=0).mean() >= 0.9:
+    zeros = rows == 0
+    if zeros.mean() >= 0.3 and zeros.any(axis=0).mean() >= 0.9:
         return True
     has_long_tails = np.mean((rows < rows.mean(axis=0) / 2).mean(axis=0) > 0.5) >= 0.9
-    return bool(is_whole and has_long_tails and spreads_alike(rows, 5))
+    return bool(has_long_tails and not (rows % 1).any() and spreads_alike(rows, 5))

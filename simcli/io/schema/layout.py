@@ -1,5 +1,7 @@
 """Whether a table is long, and then which columns give its rows, columns and values."""
 
+import re
+
 import numpy as np
 
 from simcli.errors import SimcliError
@@ -14,6 +16,8 @@ from simcli.io.schema.types.dates import Date, UnixTime, find_date, find_numeric
 from simcli.io.schema.types.declared import declared_types
 from simcli.io.schema.types.ordered import find_ordered
 from simcli.io.table import Table, find_column, fold, split_names
+
+_LONG_ID = r"(?=.*\d)\w{5,}"
 
 
 def long_roles(table: Table, options: ReadOptions) -> Roles | None:
@@ -31,6 +35,8 @@ def long_roles(table: Table, options: ReadOptions) -> Roles | None:
         found, why = keys + _value(table, keys, options), "the header names a rater and an item"
     elif table.ids is None and _keys_cross(table):
         found, why = [0, 1, *_value(table, [0, 1], options)], "two columns repeat, their pairs do not"
+    elif table.ids is None and _is_bare_log(table):
+        found, why = [0, 1, *_value(table, [0, 1], options)], "ids and names that repeat"
     else:
         return None
     roles = [Role("ignored", "a long table has one value")] * len(table.columns)
@@ -99,31 +105,48 @@ def _rater_and_item(table: Table) -> list[int]:
     return [0, 1] if sorted(keys) == [0, 1] else keys
 
 
+def _is_bare_log(table: Table) -> bool:
+    """With no header: long ids that repeat, then many names that repeat too, and a few more columns."""
+    if table.named or table.as_given or not 3 <= len(table.columns) <= 5:
+        return False
+    if not all(re.fullmatch(_LONG_ID, cell) for cell in table.columns[0][:100].words.levels):
+        return False
+    raters, items = (column.words.levels for column in table.columns[:2])
+    repeat = 2 * len(raters) <= len(table) and ENOUGH_ROWS <= len(items) < len(table)
+    return repeat and table.columns[1].is_text and not find_date(table.columns[1][:100])
+
+
 def _keys_cross(table: Table) -> bool:
     most_columns = 3 if table.as_given else 4  # a fourth would be left out
     if not 2 <= len(table.columns) <= most_columns:
         return False
     if any(vocabulary.label_rank(name) in (0, 1) for name in table.names):
         return False
-    is_pair_list = vocabulary.names_link(*table.names[:2]) or lists_scores(table.names)
     keys = table.columns[:2]
-    text = [key.is_text for key in keys]
-    # Under a header, whole numbers beside text are likelier amounts (name, age) than keys.
-    numbered = [
-        key.is_whole and (not table.named or is_pair_list or vocabulary.names_id(key.name)) for key in keys
-    ]
-    if not all(map(max, text, numbered)) or (len(table.columns) > 2 and table.columns[2].is_text):
+    if len(table.columns) > 2 and table.columns[2].is_text:
         return False
-    if any(key.is_text and find_ordered(key) for key in keys):  # answers to two questions
+    if not all(_may_be_key(table, key) and "" not in key.words.levels for key in keys):
         return False
     repeating = keys[:1] if _rates_coded_items(table) else keys
-    if any("" in key.words.levels for key in keys):
-        return False
     if any(len(key.words.levels) > 0.9 * len(table) for key in repeating):
         return False
     first, second = (key.words.codes[:100_000].astype(np.int64) for key in keys)
     repeated = int((np.diff(np.sort(first << 32 | second)) == 0).sum())
-    return repeated <= max(0.05 * len(first), all(text))
+    return repeated <= max(0.05 * len(first), all(key.is_text for key in keys))
+
+
+def _may_be_key(table: Table, column: Column) -> bool:
+    if column.is_text:
+        return not find_ordered(column)  # answers to a question
+    if not column.is_whole:
+        return False
+    # Under a header, whole numbers are likelier amounts (name, age) than keys.
+    return (
+        not table.named
+        or vocabulary.names_id(column.name)
+        or vocabulary.names_link(*table.names[:2])
+        or lists_scores(table.names)
+    )
 
 
 def _rates_coded_items(table: Table) -> bool:

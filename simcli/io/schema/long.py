@@ -53,7 +53,7 @@ def long_dataset(
 
     is_reference, kind = kind is None, kind or table.kind or _kind(values, value)
     if (again := repeats(starts, columns)).any():
-        is_log = value is None or time is not None or vocabulary.names_count(value.name)
+        is_log = value is None or time is not None or not table.named or vocabulary.names_count(value.name)
         if kind in ("sets", "counts") and is_log and table.layout != "nested" and not duplicates:
             duplicates, kind = "sum", "counts"
             table.remarks += ("a repeated pair adds up",)

@@ -18,7 +18,7 @@ CONSTANT = "the same throughout each series"
 UNUSED = "no part of the series"
 _STEPS = "t step timestep timepoint frame period tick cycle second minute hour day week month quarter"
 _MANY = 12  # numbered columns that are more likely a line's own points in time than channels
-_LEAST_POINTS = 5  # in the mean series, where no option says that these are series
+_LEAST_POINTS = 3  # in the mean series, where no option says that these are series
 
 
 def series_roles(table: Table, options: ReadOptions) -> Roles | None:

@@ -166,7 +166,7 @@ def _is_header(first: Row, body: Sequence[Row], gaps: frozenset[str]) -> bool | 
 
 def _heads_list(first: str, below: list[str]) -> bool:
     """Above distinct strings, a header is a word such as `title`, or is written unlike nearly all of them."""
-    if vocabulary.names_name(first) or vocabulary.names_prose(first):
+    if vocabulary.names_name(first) or vocabulary.names_prose(first) or first.lower() in ("word", "string"):
         return len(first.split()) <= 2
     traits = (lambda text: " " not in text, str.islower, lambda text: "_" in text, str.isalpha)
     return any(has(first) and 5 * sum(map(has, below)) < len(below) for has in traits)

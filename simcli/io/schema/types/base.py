@@ -13,6 +13,7 @@ from simcli.io.table import Table, fold
 
 SAMPLE = 1000  # so many different cells are enough to tell a column's type
 MOST = 0.9  # the share of them that must fit it
+IDEOGRAPH = "[\u3040-\u9fff]"  # Chinese and Japanese have no spaces, and a word has one or two of these
 
 
 class ColumnType:

@@ -8,6 +8,7 @@ from simcli.io.column import Column, VectorColumn
 from simcli.io.labels import sorted_words
 from simcli.io.options import TYPES
 from simcli.io.schema.types.base import Category, ColumnType, Number, Text
+from simcli.io.schema.types.bounded import find_bounded
 from simcli.io.schema.types.dates import Date, UnixTime, find_date, find_numeric_date
 from simcli.io.schema.types.ordered import Ordered, find_ordered
 from simcli.io.schema.types.places import Coordinate, Point, find_point
@@ -44,7 +45,7 @@ def declared_types(table: Table, declarations: Sequence[str]) -> dict[int, Colum
 def _declared(name: str, detail: str | None, column: Column) -> ColumnType:
     match name:
         case "number":
-            return (column.wordy is not None and find_measure(column)) or Number()
+            return (column.wordy is not None and (find_measure(column) or find_bounded(column))) or Number()
         case "ordered":
             return Ordered.of([level.strip() for level in detail.split(",")]) if detail else _ordered(column)
         case "date":

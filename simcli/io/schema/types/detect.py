@@ -1,8 +1,11 @@
 """A column's type, from its header and its cells."""
 
+import re
+
 from simcli.io import vocabulary
 from simcli.io.column import ArrayColumn, Column, VectorColumn
-from simcli.io.schema.types.base import Category, ColumnType, Number, Text
+from simcli.io.schema.types.base import IDEOGRAPH, Category, ColumnType, Number, Text
+from simcli.io.schema.types.bounded import find_bounded
 from simcli.io.schema.types.dates import find_date, find_numeric_date
 from simcli.io.schema.types.ordered import Ordered, find_ordered
 from simcli.io.schema.types.places import find_point
@@ -12,6 +15,7 @@ from simcli.io.schema.types.vectors import find_bits, find_vector
 
 MAX_CATEGORIES = 1000
 _FEW = 20  # rows too few for categories to repeat, and enough to show how numbers are spelled
+_ODD_DIGITS = re.compile(r"\s(?:0\d{3}|[01]{8})").search
 
 
 def find_type(column: Column) -> ColumnType:
@@ -29,7 +33,7 @@ def find_type(column: Column) -> ColumnType:
         if found := find(column):
             return found
     if not column.is_text and not has_several_units(column):
-        return Number()  # with a stray word, which reading it reports
+        return find_bounded(column) or Number()  # with a stray word, which reading it reports
     return find_tags(column) or _category_or_text(column)
 
 
@@ -38,11 +42,12 @@ def _type_of_numbers(column: Column) -> ColumnType:
     if column.starts_with_fraction and not column.is_spelled:
         return Number()
     if not isinstance(column, ArrayColumn):
-        top = column[:_FEW].filled.levels
-        if bits := find_bits(top):
-            return bits
-        if _are_padded_codes(top):
-            return Category()
+        if _ODD_DIGITS(" ".join(["", *map(str, column.cells[:_FEW])])):  # a quick look, for very wide tables
+            top = column[:_FEW].filled.levels
+            if bits := find_bits(column, top):
+                return bits
+            if _are_padded_codes(top):
+                return Category()
         if column.is_spelled and has_several_units(column):  # $5 and €5
             return _category_or_text(column)
     if vocabulary.names_code(column.name) and column.is_whole:
@@ -63,4 +68,12 @@ def _category_or_text(column: Column) -> ColumnType:
     if len(levels) >= _FEW or vocabulary.names_name(column.name) or vocabulary.names_prose(column.name):
         return Text()
     # Too few rows for values to repeat: go by whether they read like single terms or like phrases.
-    return Text() if any(len(level.split()) > 3 or len(level) > 30 for level in levels) else Category()
+    has_phrase = any(len(level.split()) > 3 or len(level) > 30 for level in levels)
+    return Text() if has_phrase or (len(levels) == filled and _share_words(levels)) else Category()
+
+
+def _share_words(cells: list[str]) -> bool:
+    """As `red shirt` and `blue shirt` do."""
+    words = [set(re.findall(rf"{IDEOGRAPH}|[^\W\d]{{3,}}", cell.casefold())) for cell in cells]
+    shared = sum(map(len, words)) - len(set().union(*words))
+    return shared > 0 and 2 * sum(len(each) > 1 for each in words) > len(cells)

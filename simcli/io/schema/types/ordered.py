@@ -54,7 +54,7 @@ _NO_ANSWER = (
 _AMOUNT = r"[$€£]?(\d[\d,]*\.?\d*)(k?)"
 _BAND = (
     rf"(<=?|≤|under|less than|up to|>=?|≥|over|more than)? ?{_AMOUNT}(?: ?(?:–|to| ) ?{_AMOUNT})?"
-    r" ?(\+|or more|or older|or above|and over|and above)?(?: [a-z]+){0,2}"
+    r"(?: [a-z]+(?= or | and ))? ?(\+|or more|or older|or above|and over|and above)?(?: [a-z]+){0,2}"
 )
 
 

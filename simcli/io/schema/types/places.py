@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import partial
 
 import numpy as np
 
@@ -9,12 +10,14 @@ from simcli.data.dataset import Array
 from simcli.errors import SimcliError
 from simcli.io import vocabulary
 from simcli.io.column import Column
-from simcli.io.schema.types.base import ColumnType, parse_cells, sample_of
+from simcli.io.schema.types.base import ColumnType, by_row, mostly, parse_cells, sample_of
 from simcli.io.schema.types.vectors import numbers_in
 from simcli.io.table import Table
 
 _LATITUDE, _LONGITUDE = {"lat", "latitude"}, {"lon", "lng", "long", "longitude"}
+_MAY_BE_COORDINATE = re.compile("(?i)lat|lon|lng").search
 _MOST_DEGREES = {"latitude": 90, "longitude": 360}
+_COMPASS = {"latitude": r"([\d.,]+)°? ?([NS])", "longitude": r"([\d.,]+)°? ?([EW])"}  # 33.9S
 _POINT_WORDS = {
     "location",
     "coordinates",
@@ -35,7 +38,7 @@ class Coordinate(ColumnType):
         self.axis = axis  # latitude or longitude
 
     def read(self, table: Table, column: Column) -> Array:
-        degrees = table.numbers(column)
+        degrees = table.numbers(column) if column.wordy is None else self._compass_degrees(table, column)
         if (beyond := np.abs(degrees) > _MOST_DEGREES[self.axis]).any():
             row = int(beyond.argmax())
             raise SimcliError(
@@ -43,6 +46,14 @@ class Coordinate(ColumnType):
                 f"Make it a gap with --na {column.cell(row)}, or use --type '{column.name}=number'."
             )
         return degrees
+
+    def _compass_degrees(self, table: Table, column: Column) -> Array:
+        def parse(cell: str) -> float | None:
+            found = re.fullmatch(_COMPASS[self.axis], cell)
+            degrees = column.notation.number(found[1] if found else cell)
+            return -degrees if found and degrees and found[2] in "SW" else degrees
+
+        return by_row(column, parse_cells(table, column, parse, f"a {self.axis}"))
 
 
 class Point(ColumnType):
@@ -74,16 +85,22 @@ def find_point(column: Column) -> Point | None:
     return point if all(map(point.parse, sample_of(column))) else None
 
 
+def _holds_degrees(column: Column, axis: str) -> bool:
+    if column.wordy is not None and mostly(partial(re.fullmatch, _COMPASS[axis]), sample_of(column)):
+        return True
+    return not (column.is_text or (np.abs(column.numbers) > _MOST_DEGREES[axis]).any())
+
+
 def find_coordinates(table: Table, among: Iterable[int]) -> dict[int, Coordinate]:
     """The pairs of columns that differ only in saying latitude or longitude: pickup_lat and pickup_lng."""
     sides: dict[str, dict[tuple[str, ...], int]] = {"latitude": {}, "longitude": {}}
     for at in among:
         column = table.columns[at]
-        if not re.search("(?i)lat|lon|lng", column.name):
+        if not _MAY_BE_COORDINATE(column.name):
             continue
         words = vocabulary.words_of(column.name)
         for axis, spellings in (("latitude", _LATITUDE), ("longitude", _LONGITUDE)):
-            if spellings & set(words) and not (np.abs(column.numbers) > _MOST_DEGREES[axis]).any():
+            if spellings & set(words) and _holds_degrees(column, axis):
                 sides[axis][tuple(word for word in words if word not in spellings)] = at
     found: dict[int, Coordinate] = {}
     last = -1

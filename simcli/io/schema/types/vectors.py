@@ -7,11 +7,13 @@ import numpy as np
 from simcli.data.dataset import Array, Compound
 from simcli.data.storage import to_bits
 from simcli.errors import SimcliError
+from simcli.io import vocabulary
 from simcli.io.column import Column, VectorColumn
 from simcli.io.schema.types.base import ColumnType, parse_cells
 from simcli.io.table import Table
 
-_LEAST_BITS = 8
+_LEAST_BITS = 4
+_SURELY_BITS = 12  # digits of 0 and 1 that are too many for an amount or a code
 _LEAST_BARE_NUMBERS = 8  # fewer numbers without brackets may as well be sizes or codes
 
 
@@ -83,9 +85,19 @@ def find_vector(column: Column) -> Vector | None:
     return Vector(width) if width > 1 and (has_fractions or len(set(widths)) == 1) else None
 
 
-def find_bits(cells: list[str]) -> BitString | None:
-    """`cells` are the first different ones. Short strings need a leading 0 to be more than numbers."""
-    width = len(cells[0]) if cells else 0
-    if width < _LEAST_BITS or any(len(cell) != width or cell.strip("01") for cell in cells):
+def find_bits(column: Column, top: list[str]) -> BitString | None:
+    """`top` holds the first different cells. Short strings must show that they are no amounts or codes."""
+    width = len(top[0]) if top else 0
+
+    def are_bits(cells: list[str]) -> bool:
+        return all(len(cell) == width and not cell.strip("01") for cell in cells)
+
+    if width < _LEAST_BITS or not are_bits(top):
         return None
-    return BitString(width) if width >= 12 or any(cell[0] == "0" for cell in cells) else None
+    is_padded = any(cell[0] == "0" for cell in top)
+    if width >= _SURELY_BITS or (width >= 8 and is_padded):
+        return BitString(width)
+    is_odd_amount = width >= 8 and not all(cell.endswith("000") for cell in top)
+    if not (is_padded or is_odd_amount) or vocabulary.names_code(column.name):
+        return None
+    return BitString(width) if len(cells := column.filled.levels) > 2 and are_bits(cells) else None
