@@ -1,69 +1,68 @@
-"""What `compare` tries on a labelled table. It goes by the metrics' properties, not by their names."""
+"""What `compare` tries on a table, and on which folds.
 
-from collections.abc import Iterator
+The list is short on purpose: each further candidate that seldom wins on merit sometimes wins by luck.
+"""
+
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from simcli.analyses.series_candidates import series_candidates
 from simcli.data.dataset import Dataset, Sparse
-from simcli.data.storage import find_cell, has_gaps, is_binary
-from simcli.errors import Note
+from simcli.data.storage import find_cell, is_binary
+from simcli.errors import Note, SimcliError
 from simcli.evaluate import splits
-from simcli.evaluate.folds import Candidate
+from simcli.evaluate.candidate import Candidate
 from simcli.features.preprocessing import Preprocessing
-from simcli.metrics import CATALOGUE, Metric, resolve
+from simcli.features.target import is_quantity
+from simcli.metrics import Metric, resolve
 from simcli.scoring.sums.formula import Sums
 
-KS = (1, 3, 5, 7, 11, 15, 25)
-_WORK = 4e9  # cell pairs for each metric and scaling, beyond which test rows are sampled
-_COSTLY_WORK = 2e7
+REPEATED_UP_TO = 2000  # rows
+_WORK = 1.2e10  # cell pairs for each candidate, beyond which test rows are sampled
 _LOCAL_WORK = 1e11  # every training row needs its radius, however few rows are tested
 _LEAST_SAMPLE = 2000
-_MOST_WHITENED = 1000  # columns
+_LONGEST_EDITED = 300  # characters; an edit distance takes the square of the length
+_MOST_LEVELS = 200  # of all categories, for metrics that give each level a column
+_MOST_WEIGHTED, _MOST_WHITENED, _MOST_SPLIT = 200, 1000, 5000  # columns
 
 
 def suited(
-    data: Dataset, wanted: list[Metric], scales: list[str], preprocessing: Preprocessing, note: Note
-) -> list[Candidate]:
-    facts = _Facts(data, preprocessing, scales)
-    if data.kind == "matrix" and not wanted:
-        wanted = resolve("precomputed")
-    skipped: dict[str, list[str]] = {}
-    metrics = []
-    for metric in wanted or _catalogue():
-        unscalable = "takes no such scaling" * (not facts.scalings(metric))
-        if reason := unscalable if wanted else facts.against(metric) or unscalable:
-            skipped.setdefault(reason, []).append(metric.name)
-        else:
-            metrics.append(metric.for_data(metric, data) if metric.for_data else metric)
-    if skipped:
-        note(
-            "Skipped "
-            + "; ".join(f"{', '.join(names)} ({reason})" for reason, names in skipped.items())
-            + "."
-        )
-    return [
+    data: Dataset, wanted: list[Metric], scales: list[str], preprocessing: Preprocessing, note: Note,
+    auto: Sequence[Metric] = (),
+) -> list[Candidate]:  # fmt: skip
+    """The `wanted` metrics, or else `auto` and those that suit the data, each under its scalings.
+
+    They come simplest first, since the earlier of two equal scores wins.
+    """
+    table = _Table(data, preprocessing)
+    metrics = wanted or list(filter(table.allows, resolve([*auto, *table.metric_names()])))
+    if not wanted and data.kind == "table":  # there auto is mixed, which is not the simplest
+        metrics.sort(key=lambda metric: (metric.needs_label, metric.accepts == "any"))
+    scalings = [table.scalings(metric, scales, bool(wanted)) for metric in metrics]
+    if not any(scalings):
+        raise SimcliError("None of these metrics takes these scalings. Leave out --scale.")
+    if unscalable := [metric.name for metric, own in zip(metrics, scalings) if wanted and not own]:
+        note(f"Skipped {', '.join(unscalable)} (takes no such scaling).")
+    plain = [
         Candidate(metric, replace(preprocessing, scale=scale))
-        for metric in metrics
-        for scale in facts.scalings(metric)
+        for metric, own in zip(metrics, scalings)
+        for scale in own
     ]
+    series = [] if wanted or not data.label else series_candidates(data, preprocessing, note)
+    plain = [each for each in plain if not (series and each.metric.accepts == "series")]
+    return [*(Candidate(*each) for each in series), *plain]
 
 
-def _catalogue() -> Iterator[Metric]:
-    for metric in CATALOGUE.values():
-        yield metric
-        yield from resolve(f"{metric.name}:{variant}" for variant in metric.description.variants)
-
-
-def folds(data: Dataset, repeats: int | None, seed: int) -> splits.Split:
+def folds(data: Dataset, population: splits.Population, repeats: int | None, seed: int) -> splits.Split:
     """Small files repeat their folds, to average out the luck of the draw. Large ones score a sample."""
-    rows, work = len(data.ids), _work(data)
-    population = splits.Population.of_rows(data)
-    count = max(2, min(population.unit_count, 10 if 2000 < rows <= 20_000 else 5))
-    split = splits.folds(
-        population, count, repeats or (3 if rows <= 1000 else 2 if rows <= 2000 else 1), seed
+    rows, count = len(data.ids), max(2, min(population.unit_count, 5))
+    repeats = repeats or (3 if rows <= 1000 else 2 if rows <= REPEATED_UP_TO else 1)
+    split, size = (
+        splits.folds(population, count, repeats, seed),
+        max(_LEAST_SAMPLE, int(rows * _WORK / _work(data))),
     )
-    size = max(_LEAST_SAMPLE, int(rows * _WORK / work))
     if size >= rows:
         return split
     sampled = np.random.RandomState(seed).permutation(rows) < size
@@ -77,58 +76,75 @@ def _work(data: Dataset) -> float:
     return float(len(data.ids) * (cells + 8 * len(data.ids)))
 
 
-def _sums(metric: Metric) -> Sums:
-    return metric.definition if isinstance(metric.definition, Sums) else Sums(sums=())
+class _Table:
+    def __init__(self, data: Dataset, preprocessing: Preprocessing) -> None:
+        self.data, self.options = data, preprocessing
+        self.is_dense = isinstance(data.values, np.ndarray)
+        self.numbers = len(data.columns) - len(data.categories)
+        self.levels = sum(map(len, data.categories.values()))
+        self.is_binary = not self.numbers or preprocessing.transform == "binary" or is_binary(data.values)
+        self.has_negatives = find_cell(data.values, lambda cells: cells < 0) is not None
 
+    def metric_names(self) -> Iterator[str]:
+        data = self.data
+        if data.kind == "matrix":
+            return
+        if data.kind == "series":
+            yield "euclidean"
+            return
+        if data.kind == "strings":
+            if max(map(len, data.compounds[0].cells)) <= _LONGEST_EDITED:
+                yield from ("levenshtein", "jaro-winkler", "indel")
+            yield "mixed"
+        if data.columns and self.levels <= _MOST_LEVELS:
+            yield "euclidean"
+            yield from ["cosine", "jaccard"] if self.is_binary else ["manhattan", "cosine"]
+            if (data.kind == "counts" or not self.is_dense) and not (self.is_binary or self.has_negatives):
+                yield from ("braycurtis", "hellinger")
+            if data.label and not is_quantity(data.label):
+                yield from ("mahalanobis-pooled", "mahalanobis-pooled:shrink=0.2", "discriminant")
+                yield from ["discriminant:local=10"] * (not self.is_binary)
+            else:
+                yield "mahalanobis"
+        if data.categories:
+            yield "gower"
+        if data.kind == "table" and self.is_dense:
+            yield from ("mixed", "mixed-learned")
+        yield from ("forest:kind=random:trees=100", "forest")
 
-class _Facts:
-    def __init__(self, data: Dataset, preprocessing: Preprocessing, scales: list[str]) -> None:
-        self.data, self.preprocessing, self.scales = data, preprocessing, scales
-        self.dense = isinstance(data.values, np.ndarray)
-        self.width = len(data.columns)
-        self.numbers = self.width - len(data.categories)
-        self.binary = not self.numbers or preprocessing.transform == "binary" or is_binary(data.values)
-        self.negative = find_cell(data.values, lambda cells: cells < 0) is not None
+    def allows(self, metric: Metric) -> bool:
+        """Whether it can run with these options, and soon enough."""
+        data, options, formula = self.data, self.options, metric.definition
+        width = len(data.columns) + self.levels
+        if metric.needs_label and not data.label:
+            return False
+        if isinstance(formula, Sums) and formula.embed:
+            whole_rows = not options.weights and options.missing != "shared"
+            return whole_rows and width <= _MOST_WHITENED and not (metric.local and _work(data) > _LOCAL_WORK)
+        if metric.name.startswith("forest"):
+            plain = not (options.weights or options.sets or options.shrink or options.min_overlap)
+            return plain and len(data.columns) <= _MOST_SPLIT and len(data.ids) * len(data.columns) <= 2**25
+        if metric.accepts == "any":
+            return not options.sets and not (metric.needs_label and len(data.columns) > _MOST_WEIGHTED)
+        return True
 
-    def against(self, metric: Metric) -> str | None:
-        """Why this metric is not worth trying."""
-        mixed = bool(self.data.categories) or has_gaps(self.data.values)
-        reasons = {
-            metric.description.not_compared: bool(metric.description.not_compared),
-            "for sets": metric.accepts == "sets" and not self.binary,
-            "for coordinates": metric.accepts == "coordinates",
-            "for categories or gaps": metric.accepts == "categories" and not (mixed or self.binary),
-            "takes no negatives": metric.accepts == "non-negative" and self.negative,
-            "adds nothing on 0/1 data": self.binary
-            and metric.accepts == "numbers"
-            and (bool(metric.local) or not (metric.hints.proxy and metric.hints.proxy_norm == 2)),
-            "too few columns": self.width < 3 and _sums(metric).rowwise is not None,
-            "too many columns": _sums(metric).embed is not None and self.width > _MOST_WHITENED,
-            "needs whole, unweighted rows": _sums(metric).embed is not None
-            and bool(self.preprocessing.weights or self.preprocessing.missing == "shared"),
-            "slow at this size; name it with -m": _work(self.data)
-            > (_COSTLY_WORK if metric.hints.costly else _LOCAL_WORK if metric.local else np.inf),
-        }
-        return next((reason for reason, applies in reasons.items() if applies), None)
-
-    def scalings(self, metric: Metric) -> list[str]:
+    def scalings(self, metric: Metric, scales: list[str], is_named: bool) -> list[str]:
+        """`scales` are those that the user asked for. A metric that the user named gets more of them."""
+        formula = metric.definition if isinstance(metric.definition, Sums) else Sums(sums=())
         if not metric.takes_scaling:
             return ["none"]
         if metric.accepts == "non-negative":
-            usable = (
-                ["minmax"]
-                if self.negative
-                else ["none"]
-                if _sums(metric).rowwise or self.binary
-                else ["none", "minmax"]
-            )
-            return [scale for scale in self.scales if scale in ("none", "minmax")] if self.scales else usable
-        if self.scales:
-            return self.scales
-        if metric.unit_free or self.binary:
+            if scales:
+                return [scale for scale in scales if scale in ("none", "minmax")]
+            if self.has_negatives:
+                return ["minmax"]
+            return ["none"] if formula.rowwise or self.is_binary else ["none", "minmax"]
+        if scales:
+            return scales
+        if metric.unit_free or self.is_binary or (formula.rowwise and not self.is_dense):
             return ["none"]
-        if _sums(metric).rowwise and not self.dense:
-            return ["none"]
-        if metric.hints.monotone and _sums(metric).grows and not metric.hints.costly:
-            return ["standard", "minmax", "robust", "none"] if self.dense else ["standard", "none"]
-        return ["standard" if metric.similarity or metric.hints.monotone else "minmax", "none"]
+        if metric.hints.monotone and formula.grows and not metric.hints.costly and self.is_dense:
+            if is_named:
+                return ["none", "standard", "minmax", "robust"]
+            return ["standard", "robust"] if metric.name == "manhattan" else ["none", "standard", "minmax"]
+        return ["none", "standard" if metric.similarity or metric.hints.monotone else "minmax"]

@@ -7,12 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from simcli.data.dataset import Array, Dataset, Picked
-from simcli.errors import UNDEFINED, Note, plural
-from simcli.evaluate import statistics
-from simcli.evaluate.folds import Candidate, nearest, note_copies, require_training_rows
+from simcli.errors import UNDEFINED, plural
+from simcli.evaluate import statistics, voting
+from simcli.evaluate.candidate import Candidate, Runtime
+from simcli.evaluate.folds import nearest, require_training_rows
 from simcli.evaluate.splits import Split
-from simcli.evaluate.voting import majority, vote
-from simcli.parallel.workers import Workers
 
 
 class Rates(NamedTuple):
@@ -46,6 +45,7 @@ class Predictions:
     scale: str
     k: int
     predicted: Array
+    probabilities: dict[str, Array]  # each class's share of the votes, if asked for
     nearest: Array
     score: Array
     grades: Grades | None  # None for rows without labels
@@ -67,37 +67,41 @@ class Classification:
 
 def classify(
     candidates: Sequence[Candidate], data: Dataset, split: Split, ks: Sequence[int], rule: str, graded: bool,
-    workers: Workers, note: Note,
+    with_probabilities: bool, runtime: Runtime,
 ) -> Classification:  # fmt: skip
     label, tested = data.label, split.others or data
     assert label
     require_training_rows(data, split, max(ks))
-    rows = np.hstack(split.tests)
-    in_file_order = rows.argsort()
-    actual = tested.label.codes[rows[in_file_order]] if tested.label else np.full(len(rows), -1)
-    unit = np.unique(split.units[rows[in_file_order]], return_inverse=True)[1]
-    if graded:
-        note_copies(data, split, note)
+    in_file_order = (rows := np.hstack(split.tests)).argsort()
+    rows = rows[in_file_order]
+    actual = tested.label.codes[rows] if tested.label else np.full(len(rows), -1)
+    unit, known = np.unique(split.units[rows], return_inverse=True)[1], np.unique(label.codes).tolist()
 
     results = []
-    for candidate, found in zip(candidates, nearest(candidates, data, split, max(ks), workers, note)):
-        neighbor, score = (array[in_file_order] for array in found)
+    for candidate, found in zip(candidates, nearest(candidates, data, split, max(ks), runtime)):
+        neighbor, score = found = found.of_rows(in_file_order)
         if lonely := int((neighbor[:, 0] < 0).sum()):
-            note(f"{candidate.metric.name}: no prediction for {plural(lonely, 'row')}: {UNDEFINED}.")
-        classes = np.where(neighbor >= 0, label.codes[neighbor], -1)
-        for k, predicted in zip(ks, vote(classes, score, candidate.metric, rule, ks)):
+            runtime.note(f"{candidate.metric.name}: no prediction for {plural(lonely, 'row')}: {UNDEFINED}.")
+        classes, weight = found.labels(label.codes), voting.weights(score, candidate.metric, rule)
+        for k, predicted in zip(ks, voting.vote(classes, weight, ks)):
             grades = _grades(actual, predicted, unit, label.classes) if graded else None
+            probabilities = {}
+            if with_probabilities:
+                shares = voting.vote_shares(classes[:, :k], weight[:, :k], len(label.classes))
+                probabilities = {label.classes[code]: shares[:, code].copy() for code in known}
             setting = candidate.metric.name, candidate.preprocessing.scale, k
-            results.append(Predictions(*setting, predicted, neighbor[:, 0], score[:, 0], grades))
+            results.append(
+                Predictions(*setting, predicted, probabilities, neighbor[:, 0], score[:, 0], grades)
+            )
     return Classification(
         label=label.name,
-        features=data.columns,
+        features=[*data.columns, *(compound.name for compound in data.compounds)],
         classes=label.classes,
         split=split.description,
-        ids=Picked(tested.ids, rows[in_file_order]),
+        ids=Picked(tested.ids, rows),
         references=data.ids,
         actual=actual,
-        baseline=float(np.mean(actual == majority(data))) if graded else np.nan,
+        baseline=float(np.mean(actual == voting.majority(data))) if graded else np.nan,
         results=_tested_against_best(results, actual, unit) if graded else results,
     )
 

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import fields
 from typing import Any
 
+from simcli.analyses.exploring.survey import Survey
 from simcli.api.request import Source
 from simcli.choices import flags_of
 from simcli.evaluate.leaderboard import Comparison
@@ -20,13 +21,20 @@ _CARRIED = (
 
 
 def command_line(
-    result: Comparison, source: Source, test: Source, metrics: list[Metric], given: Mapping[str, Any]
+    result: Comparison | Survey,
+    source: Source,
+    test: Source,
+    labels: Source,
+    metrics: list[Metric],
+    given: Mapping[str, Any],
 ) -> str:
     """`metrics` and `given` are what the user named."""
     keywords = {name: value for name, value in result.keywords.items() if value is not None}
     paths = {metric.name: metric.description.path for metric in metrics}
     keywords["metric"] = paths.get(keywords["metric"]) or keywords["metric"]
     keywords |= {name: given[name] for name in _CARRIED if name in given and name not in keywords}
+    if labels is not None:
+        keywords["labels"] = _path(labels)
     if test is not None and result.subcommand != "recommend":
         keywords["test"] = _path(test)
     return shlex.join(["simcli", result.subcommand, _path(source), *flags_of(keywords)])

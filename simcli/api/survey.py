@@ -8,7 +8,7 @@ from simcli.api import auto
 from simcli.api.request import Request, at_least
 from simcli.data.dataset import Dataset
 from simcli.errors import SimcliError, ignore
-from simcli.evaluate.folds import Candidate
+from simcli.evaluate.candidate import Candidate
 from simcli.metrics import Metric, resolve
 from simcli.scoring.fitted import FitOptions
 
@@ -30,8 +30,12 @@ def survey(
     tried = candidates.suited(data, metrics, request.scales, given, request.note if metrics else ignore)
     tried = [each for each in tried if not each.metric.needs_label or metrics]
     if not request.scales:
-        best = {each.metric.name: each.preprocessing.scale for each in reversed(tried)}
-        tried = [each for each in tried if each.preprocessing.scale in ("none", best[each.metric.name])]
+        best = {
+            each.metric.name: each.preprocessing.scale
+            for each in reversed(tried)
+            if each.preprocessing.scale != "none"
+        }
+        tried = [each for each in tried if each.preprocessing.scale in ("none", best.get(each.metric.name))]
     if not metrics and (default.name, "none") not in ((c.metric.name, c.preprocessing.scale) for c in tried):
         tried.insert(0, Candidate(default, replace(given, scale="none")))
     options = FitOptions(given, request.workers, request.note, at_least(0, "--seed", seed))

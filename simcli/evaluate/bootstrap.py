@@ -71,7 +71,18 @@ class Bootstrap:
             p = np.maximum(p, [statistics.mcnemar(right[anchor], others) for others in right])
         return np.asarray(p)
 
-    def out_of_bag(self, first_case: int = 0, penalty: Any = 0) -> float:
+    def margin_of_lead(self, first: int, second: int) -> float:
+        """How far the 95% interval for the difference of two scores reaches each way."""
+        leads = (each[:, first] - each[:, second] for each in (self.by_fold, self.by_sample))
+        return statistics.critical_t(self.freedom) * float(self._standard_error(*leads))
+
+    def trailing(self, rows: Array) -> Array:
+        """Which of these settings lie more than two standard errors behind the best of them."""
+        best = rows[(self.sign * self.score[rows]).argmax()]
+        error = (self.by_sample[:, [best]] - self.by_sample[:, rows]).std(axis=0)
+        return np.asarray(abs(self.score[best] - self.score[rows]) > 2 * error + 1e-12 * self.score[best])
+
+    def out_of_bag(self, first_case: int = 0) -> float:
         """What choosing the best is worth: choose on each sample, and score on the cases that it missed.
 
         Cases before `first_case` only help to choose. The baseline is never chosen.
@@ -82,7 +93,7 @@ class Bootstrap:
         usable = missed[:, np.unique(block)].any(axis=1)
         if len(self.score) == 2 or not usable.any():
             return float(self.outcomes.scores(block // blocks, np.array([[1.0, 0]]))[0, 0])
-        merit = (self.sign * self.by_sample[:, :-1] - penalty)[usable]
+        merit = self.sign * self.by_sample[usable, :-1]
         chosen = merit == merit.max(axis=1, keepdims=True)
         scores = self.outcomes.scores(block, missed[usable])[:, :-1]
         return float(((scores * chosen).sum(axis=1) / chosen.sum(axis=1)).mean())

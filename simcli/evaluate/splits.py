@@ -9,6 +9,7 @@ import numpy as np
 
 from simcli.data.dataset import Array, Dataset, starts_of
 from simcli.errors import SimcliError, plural
+from simcli.features.target import class_codes, is_quantity
 
 
 @dataclass(frozen=True)
@@ -20,15 +21,24 @@ class Population:
     noun: str = "row"
     classes: Array | None = None  # folds keep each class's share
     group: str | None = None  # the column that gives the units
+    keeps_copies: bool = False  # identical rows share a unit
+    like_kfold: bool = False  # unstratified folds are those of scikit-learn's KFold
 
     @classmethod
-    def of_rows(cls, data: Dataset) -> Self:
-        units, classes = np.arange(len(data.ids)), data.label.codes if data.label else None
-        if not data.groups:
-            return cls(data.source, units, classes=classes)
-        codes = data.groups.codes  # a row without a group is a unit of its own
-        units = np.unique(np.where(codes < 0, codes.max() + 1 + units, codes), return_inverse=True)[1]
-        return cls(data.source, units, group=data.groups.name)
+    def of_rows(cls, data: Dataset, stratify: bool = False) -> Self:
+        """Classes are always stratified by, and a quantity's deciles on request."""
+        units = np.arange(len(data.ids))
+        if data.groups:
+            codes = data.groups.codes  # a row without a group is a unit of its own
+            units = np.unique(np.where(codes < 0, codes.max() + 1 + units, codes), return_inverse=True)[1]
+            return cls(data.source, units, group=data.groups.name)
+        label = data.label
+        classes = class_codes(label) if label and (stratify or not is_quantity(label)) else None
+        return cls(data.source, units, classes=classes, like_kfold=True)
+
+    @property
+    def manner(self) -> str:
+        return ", copies kept together" * self.keeps_copies
 
     @property
     def unit_count(self) -> int:
@@ -36,7 +46,8 @@ class Population:
 
     def require(self, enough: bool, purpose: str) -> None:
         if not enough:
-            has = plural(self.unit_count, "group" if self.group else self.noun.replace("row", "labelled row"))
+            row = "different row" if self.keeps_copies else "labelled row"
+            has = plural(self.unit_count, "group" if self.group else self.noun.replace("row", row))
             raise SimcliError(
                 f"{self.source} has {has}: too few for {purpose}."
                 f" Add {self.noun}s, or change --test-size or --cv."
@@ -59,6 +70,9 @@ class Split:
         test = self.tests[fold]
         return test if self.sampled is None else test[self.sampled[test]]
 
+    def fewest_training(self, count: int) -> int:
+        return count - (0 if self.others else max(map(len, self.tests)))
+
     def training(self, fold: int, count: int) -> Array:
         kept = np.ones(count, bool)
         if self.others is None:
@@ -75,13 +89,15 @@ def leave_one_out(population: Population) -> Split:
     tests = _members(population.units)
     population.require(len(tests) > 1, "leaving one out")
     what = f"{population.group} group" if population.group else population.noun
-    return Split(f"each {what} left out in turn", tests, population.units, pooled=True)
+    return Split(f"each {what} left out in turn{population.manner}", tests, population.units, pooled=True)
 
 
 def holdout(population: Population, size: float, stratify: bool, seed: int) -> Split:
     """`size` is a share, or from 1 up a count: of the groups, if there are any."""
     units, count, random = population.units, population.unit_count, np.random.RandomState(seed)
     held = int(size) if size >= 1 else math.ceil(size * count)
+    if population.keeps_copies and not population.group and size >= 1:  # the count was of rows
+        held = math.ceil(size * count / len(units))
     population.require(0 < held < count, f"holding out {size:g}")
     if stratify := stratify and population.classes is not None:
         members = _units_by_class(population)
@@ -96,7 +112,9 @@ def holdout(population: Population, size: float, stratify: bool, seed: int) -> S
     test = np.flatnonzero(np.isin(units, chosen))
     how = ", stratified" * stratify + (f", by {population.group}" if population.group else "")
     return Split(
-        f"{len(test):,} of {len(units):,} {population.noun}s held out{how} (seed {seed})", [test], units
+        f"{len(test):,} of {len(units):,} {population.noun}s held out{how}{population.manner} (seed {seed})",
+        [test],
+        units,
     )
 
 
@@ -109,7 +127,9 @@ def folds(population: Population, count: int, repeats: int, seed: int) -> Split:
         tests += [np.flatnonzero(fold_of == fold) for fold in range(count)]
     whole = f"by {population.group}" if population.group else f"of {plural(len(fold_of), population.noun)}"
     how = "stratified folds" if stratified else f"folds {whole}"
-    description = f"{count} {how}" + f", {repeats} times" * (repeats > 1) + f" (seed {seed})"
+    description = (
+        f"{count} {how}" + f", {repeats} times" * (repeats > 1) + f"{population.manner} (seed {seed})"
+    )
     return Split(description, tests, population.units, repeats=repeats)
 
 
@@ -165,7 +185,8 @@ def _balanced(population: Population, count: int, random: np.random.RandomState)
     sizes = np.bincount(population.units)
     order, fold_of = random.permutation(len(sizes)), np.empty(len(sizes), int)
     if sizes.max() == 1:
-        fold_of[order] = np.arange(len(order)) % count
+        turns = np.arange(len(order)) % count
+        fold_of[order] = np.sort(turns) if population.like_kfold else turns
         return fold_of
     filled = [(0, fold) for fold in range(count)]
     for unit, size in zip(order.tolist(), sizes[order].tolist()):

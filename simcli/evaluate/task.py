@@ -4,9 +4,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any, Protocol
 
-import numpy as np
-
-from simcli.data.dataset import Array
 from simcli.evaluate.measures import Measure, Outcomes
 from simcli.evaluate.splits import Split
 from simcli.features.preprocessing import Preprocessing
@@ -25,7 +22,7 @@ class Setting(Protocol):
 
 
 class Task[Entry: Setting](ABC):
-    """A subclass sets these attributes and writes three methods; `leaderboard.rank` does the rest.
+    """A subclass sets these attributes and writes the abstract methods; `leaderboard.rank` does the rest.
 
     Methods take a setting by its position in `settings`.
     """
@@ -37,7 +34,7 @@ class Task[Entry: Setting](ABC):
     baseline_name: str
     subcommand: str  # the one that uses the winner
     checkpoints: Sequence[int] = ()  # hopeless settings are dropped after these numbers of folds
-    purity: Array | None = None  # for each setting and case: the share of the neighbours of the right class
+    default: int | None = None  # the setting that one would use unaided; the winner's gain is over it
 
     @abstractmethod
     def test(self, chosen: Sequence[int], folds: range) -> Outcomes:
@@ -51,6 +48,6 @@ class Task[Entry: Setting](ABC):
     def keywords(self, at: int) -> dict[str, Any]:
         """The options that make `subcommand` use this setting, by their names in Python."""
 
-    def preference(self) -> Array:
-        """Among equal scores, the setting with the highest wins."""
-        return np.zeros(len(self.settings))
+    def rivals(self, at: int) -> int:
+        """A setting is dropped only for trailing another that has the same number."""
+        return 0

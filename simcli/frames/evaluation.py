@@ -3,11 +3,15 @@
 from typing import TYPE_CHECKING
 
 from simcli.analyses.classify import Classification
-from simcli.api import evaluation
+from simcli.analyses.exploring.survey import Survey
+from simcli.analyses.regress import Regression
+from simcli.api import prediction
+from simcli.api.compare import compare as compare_settings
 from simcli.evaluate.leaderboard import Comparison
 from simcli.frames.calls import Kept, frame_of, python_call
 from simcli.report.views.classification import ClassesView, RowsView, SummaryView
-from simcli.report.views.comparison import ComparisonView
+from simcli.report.views.comparison import view_of
+from simcli.report.views.regression import ErrorsView, EstimatesView
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -18,7 +22,7 @@ def _classification(result: Classification) -> DataFrame:
 
     rows = frame_of(RowsView(result).table())
     graded = {(run.metric, run.scale, run.k): run.grades for run in result.results if run.grades}
-    if not graded:
+    if not graded or result.results[0].probabilities:
         return rows
     frame = frame_of(SummaryView(result).table())
     confusion = {
@@ -30,12 +34,22 @@ def _classification(result: Classification) -> DataFrame:
     return frame
 
 
-def _leaderboard(result: Comparison) -> DataFrame:
-    view = ComparisonView(result)
+def _regression(result: Regression) -> DataFrame:
+    rows = frame_of(EstimatesView(result).table())
+    if not result.results[0].errors:
+        return rows
+    frame = frame_of(ErrorsView(result).table())
+    frame.attrs["details"] = Kept(rows=rows)
+    return frame
+
+
+def _leaderboard(result: Comparison | Survey) -> DataFrame:
+    view = view_of(result)
     frame = frame_of(view.table())
     frame.attrs = view.about()
     return frame
 
 
-classify = python_call(evaluation.classify, _classification)
-compare = python_call(evaluation.compare, _leaderboard)
+classify = python_call(prediction.classify, _classification)
+regress = python_call(prediction.regress, _regression)
+compare = python_call(compare_settings, _leaderboard)

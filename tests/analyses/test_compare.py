@@ -138,16 +138,13 @@ def test_five_more_of_thirty_is_no_significant_lead():
     assert simcli.classify(train, "cosine,euclidean", test=test)["p_against_best"][1] == pytest.approx(0.0625)
 
 
-def test_it_says_what_it_skipped():
-    random, notes = np.random.default_rng(0), []
-    table = labelled(random.normal(size=(40, 3)), np.arange(40) % 2).assign(colour=list("rgbb") * 10)
-    tried = {
-        name.partition(":")[0] for name in simcli.compare(table, k=1, repeats=1, note=notes.append)["metric"]
-    }
-    skipped = " ".join(note for note in notes if note.startswith("Skipped"))
-    assert {"gower", "euclidean", "mahalanobis-pooled"} <= tried
-    assert all((name in tried) or (name in skipped) for name in simcli.metrics.CATALOGUE)
+def test_the_candidates_suit_the_table():
+    table = labelled(np.random.default_rng(0).normal(size=(40, 3)), np.arange(40) % 2)
+    tried = set(simcli.compare(table.assign(colour=list("rgbb") * 10), k=1, cv=2)["metric"])
+    assert {"gower", "euclidean", "mahalanobis-pooled", "mixed", "mixed-learned", "forest"} <= tried
     assert "hellinger" not in tried
+    weighted = set(simcli.compare(table, k=1, cv=2, weight={"x0": 2})["metric"])
+    assert weighted == {"euclidean", "manhattan", "cosine", "mixed", "mixed-learned"}
 
 
 def test_a_large_file_scores_a_stated_sample(monkeypatch):
@@ -183,7 +180,7 @@ def test_rare_classes_count_though_most_folds_lack_them():
 
 @pytest.mark.parametrize("way", [{"loo": True}, {"test_size": 0.3}, {"cv": 3}])
 def test_noise_seldom_beats_the_baseline(way):
-    from simcli.api.evaluation import compare
+    from simcli.api.compare import compare
 
     tables = (
         labelled(np.random.default_rng(seed).normal(size=(80, 5)), np.arange(80) % 2) for seed in range(15)

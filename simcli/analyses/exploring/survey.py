@@ -11,7 +11,7 @@ from simcli.analyses.exploring.distances import Distances, sample
 from simcli.analyses.pairing import Pairing
 from simcli.data.dataset import Array, Dataset
 from simcli.errors import SimcliError, ignore
-from simcli.evaluate.folds import Candidate
+from simcli.evaluate.candidate import Candidate
 from simcli.scoring.fitted import FitOptions
 
 SURVEYED = 1000  # rows

@@ -9,12 +9,16 @@ from simcli.cli.delivery import deliver
 
 
 @click.command(cls=options.Command)
-@options.metric("cosine,euclidean,mahalanobis, and gower where there are categories")
+@options.metric("cosine,euclidean,mahalanobis, with gower for categories and mixed for tags or text")
 @options.option("-k", multiple=True, metavar="N,...", help="Neighbours that vote. Default: 1.")
 @options.word("vote", "Whether closer neighbours count for more. Default: uniform.")
 @options.option(
     "--predict", type=options.PATH, metavar="FILE", help="Label this file's rows instead of testing."
 )
+@options.option(
+    "--probabilities", is_flag=True, help="List the rows, each with every class's share of the votes."
+)
+@options.labels
 @options.layout("classes", "summary", "rows")
 @options.seed
 @options.splitting
@@ -29,7 +33,7 @@ def classify(layout: str, **given: Any) -> None:
     simcli classify wine.csv -m mahalanobis --standardize
     simcli classify wine.csv -k 1,5 --scale none,standard --cv 10 --layout summary
     """
-    from simcli.api.evaluation import classify
+    from simcli.api.prediction import classify
     from simcli.report.views.classification import ClassesView, RowsView, SummaryView
 
     if given["predict"] and given["plot"]:
@@ -38,5 +42,7 @@ def classify(layout: str, **given: Any) -> None:
         raise click.UsageError(
             "--layout summary grades predictions, and --predict has no true labels for them."
         )
+    if given["probabilities"] and layout == "summary":
+        raise click.UsageError("--probabilities are for each row, and --layout summary lists none.")
     views = {"classes": ClassesView, "summary": SummaryView, "rows": RowsView}
-    deliver(classify, views["rows" if given["predict"] else layout], given)
+    deliver(classify, views["rows" if given["predict"] or given["probabilities"] else layout], given)

@@ -16,7 +16,7 @@ from simcli.scoring.workload import Workload
 
 _CELL_PAIRS = 6e6  # that the weights are learned on
 _FEWEST_ROWS, _MOST_ROWS = 100, 600
-_PENALTY = 2.0  # on log-weights that stray from their mean
+_PENALTY = 2.0  # on the squares of the factors' logarithms
 _LEAST_ERROR = 0.05  # of the label's variance, so that a perfect fit does not outweigh any penalty
 _STEPS = 15
 _MOST_COLUMNS = 5000
@@ -58,24 +58,23 @@ def _best_factors(apart: Array, targets: Array) -> Array:
 
     # einsum in place of BLAS, whose last bits depend on its threads and would steer the search.
     def loss(logs: Array) -> tuple[float, Array]:
-        weights = 3 / spread * np.exp(logs)
+        weights = 3 / spread * np.exp(np.minimum(logs, 20))
         distance = np.einsum("c,cij->ij", weights.astype(np.float32), apart)
         np.fill_diagonal(distance, np.inf)
         share = np.exp(np.maximum(distance.min(axis=1, keepdims=True) - distance, -40))
         share /= share.sum(axis=1, keepdims=True)
         predicted = np.einsum("ij,tj->it", share, targets.T.copy())
-        errors, strays = predicted - targets, logs - logs.mean()
+        errors = predicted - targets
         slope = (errors * predicted).sum(axis=1, keepdims=True) - np.einsum(
             "it,tj->ij", errors, targets.T.copy()
         )
         gradient = np.einsum("ij,cij->c", 2 * share * slope, apart) * weights
         # In logarithms, so that the penalty weighs the same beside small errors as beside large ones.
         error = float((errors**2).sum()) / len(errors) + _LEAST_ERROR
-        penalty = _PENALTY * float((strays**2).sum())
-        return len(errors) * np.log(error) + penalty, gradient / error + 2 * _PENALTY * strays
+        penalty = _PENALTY * float((logs**2).sum())
+        return len(errors) * np.log(error) + penalty, gradient / error + 2 * _PENALTY * logs
 
-    start, bounds = np.zeros(len(apart)), [(-8, 6)] * len(apart)
-    logs = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": _STEPS}).x
+    logs = minimize(loss, np.zeros(len(apart)), jac=True, method="L-BFGS-B", options={"maxiter": _STEPS}).x
     return np.asarray(np.exp((logs - logs.max()).round(2)))
 
 

@@ -3,10 +3,15 @@
 from matplotlib.figure import Figure
 
 from simcli.errors import Note, plural
-from simcli.evaluate.leaderboard import Comparison
+from simcli.evaluate.leaderboard import Comparison, Standing
 from simcli.report.plots import parts
 from simcli.report.text import rounding
 from simcli.report.views.comparison import best_of_each, setting
+
+
+def _name(standing: Standing) -> str:
+    file = f"{parts.label(standing.more['file'])}: " if "file" in standing.more else ""
+    return f"{file}{parts.label(standing.metric)} ({setting(standing)})"
 
 
 def figure(result: Comparison, note: Note) -> Figure:
@@ -30,7 +35,7 @@ def figure(result: Comparison, note: Note) -> Figure:
     axes.axvline(result.baseline, color="black", linestyle="--", linewidth=1, label=baseline)
 
     every = range(len(standings))
-    axes.set_yticks(every, [f"{parts.label(each.metric)} ({setting(each)})" for each in standings])
+    axes.set_yticks(every, list(map(_name, standings)))
     figures = axes.secondary_yaxis("right")
     figures.set_yticks(every, [rounded(s.score) if s.score == s.score else "undefined" for s in standings])
     better = "higher" if result.higher_is_better else "lower"
@@ -40,8 +45,7 @@ def figure(result: Comparison, note: Note) -> Figure:
         axisbelow=True,
     )
     axes.grid(color="#e8e8e8")
-    picture.suptitle(
-        f"Each metric's best of {plural(len(result.results), 'setting')}\n{parts.label(result.method, 120)}"
-    )
+    tried = plural(len(result.results) + result.dropped, "setting")
+    picture.suptitle(f"Each metric's best of {tried}\n{parts.label(result.method, 120)}")
     picture.legend(loc="outside lower center", ncols=2)
     return picture

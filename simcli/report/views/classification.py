@@ -155,6 +155,7 @@ class SummaryView(ClassesView):
 class RowsView(SummaryView):
     def table(self) -> Table:
         header = ["metric", "scale", "k", "id", "actual", "predicted", "nearest", "score"]
+        header += [f"p_{name}" for name in self.result.results[0].probabilities]
         return Table(header, map(self._batch, self.result.results))
 
     def _batch(self, run: Predictions) -> list[Column]:
@@ -163,10 +164,11 @@ class RowsView(SummaryView):
             *(constant(run.metric, count), constant(run.scale, count), np.full(count, run.k)),
             *(Coded(np.arange(count), result.ids), Coded(result.actual, result.classes)),
             *(Coded(run.predicted, result.classes), Coded(run.nearest, result.references), run.score),
+            *run.probabilities.values(),
         ]
 
     def show(self, screen: Screen) -> None:
-        kept = [3, *[4] * bool((self.result.actual >= 0).any()), 5, 6, 7]
+        kept = [3, *[4] * bool((self.result.actual >= 0).any()), *range(5, len(self.table().header))]
         for run in self.result.results:
             screen.heading(f"Column {self.result.label}, predicted by {run_name(run, self.result)}")
             header, batch = self.table().header, self._batch(run)

@@ -1,0 +1,128 @@
+"""Leaving each row out in turn, without a fit for each row."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from simcli.data.dataset import Array, Dataset
+from simcli.data.storage import has_gaps, pieces
+from simcli.evaluate.candidate import Candidate, Nearest, Runtime
+from simcli.evaluate.splits import Split
+from simcli.metrics.covariance import mahalanobis
+from simcli.scoring.sums.formula import Sums
+
+_REFIT_CELLS = 10**8  # that all the fits together may read
+_FITS = 10
+_SPARE = 4  # neighbours beyond k that are rescored
+_LEAST_DOWNDATED = 500  # rows
+
+
+def shortcut(
+    candidate: Candidate, data: Dataset, split: Split, k: int, runtime: Runtime
+) -> tuple[Nearest, Sequence[int]]:
+    """Each row's neighbours, and the folds that must be fitted on their own after all."""
+    count, folds = len(data.ids), range(len(split.tests))
+    found: Nearest | None = None
+    refits: Sequence[int] = folds
+    if not candidate.learns(data) and _has_small_units(split):  # a search of the file against itself
+        found = candidate.nearest(data, None, k + max(map(len, split.tests)) - 1, runtime)
+        found = found.first(k, split.units[found.neighbor] != split.units[:, None])
+        refits = _alone_in_a_category(data, split.units)
+    elif _can_downdate(candidate, data, split):
+        found, refits = _mahalanobis(candidate, data, k, runtime) or (None, folds)
+
+    if len(refits) > 2 * _FITS and _is_slow_to_refit(candidate, data, len(refits)):
+        what = "group" if data.groups else "row"
+        runtime.note(
+            f"{candidate.metric.name} is fitted {_FITS} times, each without a tenth of the {what}s, since"
+            f" a fit for each {what} would be slow."
+        )
+        return _in_tenths(candidate, data, split, k, runtime), []
+    return found or Nearest(np.full((count, k), -1), np.full((count, k), np.nan)), refits
+
+
+def _has_small_units(split: Split) -> bool:
+    return max(map(len, split.tests)) * len(split.units) <= 2**22 or len(split.tests) == len(split.units)
+
+
+def _is_slow_to_refit(candidate: Candidate, data: Dataset, fits: int) -> bool:
+    if candidate.metric.accepts == "scores":  # other rows cannot be encoded as its references
+        return False
+    is_trained = candidate.metric.needs_label and not isinstance(candidate.metric.definition, Sums)
+    width = len(data.columns) + sum(map(len, data.categories.values())) + 200 * len(data.compounds)
+    return is_trained or fits * len(data.ids) * (width + 10) > _REFIT_CELLS
+
+
+def _alone_in_a_category(data: Dataset, units: Array) -> list[int]:
+    """Such a unit takes its level's one-hot column with it when it is left out."""
+    alone = [np.empty(0, int)]
+    for column in data.categories:
+        level = np.unique(np.asarray(data.values)[:, column], return_inverse=True)[1]
+        level, unit = np.unique([level, units], axis=1)
+        alone.append(unit[np.bincount(level)[level] == 1])
+    return list(map(int, np.unique(np.hstack(alone))))
+
+
+def _in_tenths(candidate: Candidate, data: Dataset, split: Split, k: int, runtime: Runtime) -> Nearest:
+    """A row takes no part in the fit that serves it, and is still looked up among all the other rows."""
+    count, units = len(data.ids), split.units
+    tenth = (np.random.RandomState(runtime.seed).permutation(len(split.tests)) % _FITS)[units]
+    found, sizes = Nearest(np.empty((count, k), int), np.empty((count, k))), np.bincount(units)[units]
+    for each in range(_FITS):
+        fitted = candidate.fit(data.take(np.flatnonzero(tenth != each)), data, replace(runtime, runs=_FITS))
+        encoded = fitted.encode(data)
+        scorer = fitted.scorer(encoded, encoded)
+        size_class = np.frexp(sizes)[1]  # rows of a large unit need longer lists to get past their own
+        for size in np.unique(size_class[tenth == each]):
+            rows = np.flatnonzero((tenth == each) & (size_class == size))
+            own = runtime.search(scorer, k + int(sizes[rows].max()) - 1, rows)
+            found.neighbor[rows], found.score[rows] = own.first(k, units[own.neighbor] != units[rows, None])
+    return found
+
+
+def _can_downdate(candidate: Candidate, data: Dataset, split: Split) -> bool:
+    single_rows = len(split.tests) == len(data.ids) >= _LEAST_DOWNDATED
+    return single_rows and candidate.metric.definition is mahalanobis.definition and not has_gaps(data.values)
+
+
+def _mahalanobis(
+    candidate: Candidate, data: Dataset, k: int, runtime: Runtime
+) -> tuple[Nearest, Sequence[int]] | None:
+    """Exactly, from one fit, by Sherman and Morrison's formula for the inverse covariance without a row.
+
+    With whitened rows z, leaving out row i turns a squared distance |d|² into
+    (n − 2) / (n − 1) × (|d|² + stretch[i] (d·z[i])²). None if the covariance had to be shrunk.
+    """
+    fitted = candidate.fit(data, None, runtime)
+    z = np.asarray(fitted.references.values, float)
+    z, count = z - z.mean(axis=0), len(z)
+    if not np.allclose(z.T @ z / (count - 1), np.eye(z.shape[1]), atol=1e-8):
+        return None
+    share = count / (count - 1) ** 2
+    rest = 1 - share * np.einsum("ij,ij->i", z, z)
+    stretch, factor, keys = share / np.maximum(rest, 1e-9), (count - 2) / (count - 1), candidate.metric.keys
+
+    def rescored(rows: Array, neighbor: Array) -> Nearest:
+        d = z[neighbor] - z[rows, None]
+        along = np.einsum("inc,ic->in", d, z[rows])
+        score = np.sqrt(factor * (np.einsum("inc,inc->in", d, d) + stretch[rows, None] * along**2))
+        order = np.lexsort([neighbor, keys(score)])[:, :k]
+        return Nearest(np.take_along_axis(neighbor, order, axis=1), np.take_along_axis(score, order, axis=1))
+
+    found, scorer = Nearest(np.empty((count, k), int), np.empty((count, k))), fitted.scorer_for(None)
+    # A row that alone spans a direction takes that direction with it, which needs a fit of its own.
+    rows, length = np.flatnonzero(rest >= 1e-4), k + _SPARE
+    while len(rows):
+        listed = runtime.search(scorer, length := min(length, count - 1), rows)
+        for piece in pieces(len(rows), length * z.shape[1]):
+            found.neighbor[rows[piece]], found.score[rows[piece]] = rescored(
+                rows[piece], listed.neighbor[piece]
+            )
+        # No distance shrinks by more than the factor, so rows beyond the list matter only if this fails.
+        last = found.score[rows, -1]
+        settled = (
+            (last < np.sqrt(factor) * listed.score[:, -1] * (1 - 1e-9)) | (last == 0) | (length == count - 1)
+        )
+        rows, length = rows[~settled], 4 * length
+    return found, np.flatnonzero(rest < 1e-4).tolist()
