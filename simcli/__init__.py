@@ -19,6 +19,7 @@ _HOMES = {
     "pairwise": "frames.pairs",
     "neighbors": "frames.pairs",
     "classify": "frames.evaluation",
+    "regress": "frames.evaluation",
     "compare": "frames.evaluation",
     "recommend": "frames.ratings",
     "check_agree": "frames.exploring",
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
     from simcli.errors import SimcliError as SimcliError
     from simcli.frames.evaluation import classify as classify
     from simcli.frames.evaluation import compare as compare
+    from simcli.frames.evaluation import regress as regress
     from simcli.frames.exploring import check_agree as check_agree
     from simcli.frames.exploring import check_groups as check_groups
     from simcli.frames.exploring import cluster as cluster

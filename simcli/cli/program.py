@@ -12,7 +12,7 @@ from simcli.errors import SimcliError, suggest
 _QUESTIONS = {
     "Which rows are alike?": ("neighbors", "pairwise", "explain", "match"),
     "What is in a file with no label?": ("cluster", "outliers", "map"),
-    "What do the nearest rows predict?": ("classify", "recommend"),
+    "What do the nearest rows predict?": ("classify", "regress", "recommend"),
     "Which metric suits the data?": ("compare", "check", "metrics"),
     "Getting started": ("inspect", "sample", "completion"),
 }

@@ -15,6 +15,7 @@ _MODULES = {
     "Matching": "match_scores",
     "OrderCheck": "bound",
     "Classification": "confusion",
+    "Regression": "predictions",
     "Comparison": "leaderboard",
     "Clustering": "clusters",
     "Outliers": "outliers",
