@@ -9,7 +9,11 @@ from simcli.data.storage import to_dense
 def written(data: Dataset, column: str, row: int) -> str:
     if column in data.written:
         return data.written[column][int(data.file_rows[row])]
-    return number_text(float(to_dense(data.values[row : row + 1])[0, data.columns.index(column)]))
+    if column in data.columns:
+        return number_text(float(to_dense(data.values[row : row + 1])[0, data.columns.index(column)]))
+    return (
+        ", ".join(written(data, part, row) for part in column.split(", ")) if ", " in column else ""
+    )  # a place
 
 
 def typical(data: Dataset, column: int, rows: Array) -> str:

@@ -61,6 +61,10 @@ class Distances:
         far = whole.top if metric.bounded else float(np.nanmax(probe))
         return replace(whole, scorer=pairing.scorer(at), far=far or 1.0)
 
+    def __getstate__(self) -> dict[str, Any]:
+        """For a cluster's workers, which must not be sent the connection to it."""
+        return vars(self) | {"workers": Workers()}
+
     def __len__(self) -> int:
         return self.scorer.shape[0]
 
@@ -126,7 +130,7 @@ class Distances:
     def reduced(self, reduce: Callable[[Array, Array], Array]) -> Array:
         """`reduce(queries, their distances)` for band after band, joined. The matrix is never held."""
         bands = split(np.arange(len(self)), _BAND_PAIRS // self.scorer.shape[1])
-        task = partial(replace(self, workers=Workers())._reduced, reduce)
+        task = partial(self._reduced, reduce)
         return np.concatenate(list(self.workers.map(task, bands, self.scorer.large)))
 
     def nearest(

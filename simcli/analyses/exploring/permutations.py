@@ -9,7 +9,6 @@ related, and the test keeps its exact level. Where n turns are too few, y's rows
 """
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -50,9 +49,8 @@ def partners(seating: Array, steps: Array) -> Array:
 
 def lookup_of(distances: Distances) -> Lookup:
     """In units of `distances.far`, so that squares stay in range. Only a small matrix is held."""
-    local = replace(distances, workers=Workers())
     if len(distances) > _HELD_ROWS:
-        return lambda seating, steps: local.ahead(seating, steps) / local.far
+        return lambda seating, steps: distances.ahead(seating, steps) / distances.far
     square = distances.square() / distances.far
     return lambda seating, steps: square[seating[:, None], partners(seating, steps)]
 

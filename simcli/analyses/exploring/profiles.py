@@ -1,6 +1,7 @@
 """What sets each group apart from the other rows, in the file's own column names and units."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -48,18 +49,20 @@ def _traits(data: Dataset, groups: Array, used: Array) -> Iterator[_Traits]:
                 continue
             rows = np.flatnonzero(~np.isnan(codes := data.values[:, column]))
             levels = data.categories[column]
-            yield _members(rows, codes[rows].astype(int), levels, f"{data.columns[column]} ", groups)
+            yield _members(rows, codes[rows].astype(int), partial(_is, data.columns[column], levels), groups)
     else:
         stored = to_sparse(data.values, gaps=False)
         kept = used[stored.columns] & ((stored.cells != 0) | stored.gaps)
-        yield _members(stored.rows[kept], stored.columns[kept], data.columns, "has ", groups)
+        yield _members(stored.rows[kept], stored.columns[kept], partial(_has, data), groups)
     for compound, is_used in zip(data.compounds, used[len(data.columns) :]):
         if is_used and compound.type in ("tags", "text"):
             split = text.words_of if compound.type == "text" else tuple
             terms = text.listed([*(list(dict.fromkeys(split(cell))) for cell in compound.cells), []])
             starts = starts_of(np.bincount(terms.cell, minlength=terms.cells))
             held = Sparse(starts, terms.term, terms.term, len(terms.vocabulary), False)[compound.codes]
-            yield _members(held.rows, held.columns, terms.vocabulary, f"{compound.name} has ", groups)
+            yield _members(
+                held.rows, held.columns, partial(_is, f"{compound.name} has", terms.vocabulary), groups
+            )
 
 
 def _number(data: Dataset, column: int, groups: Array) -> _Traits:
@@ -79,12 +82,12 @@ def _number(data: Dataset, column: int, groups: Array) -> _Traits:
         )
         high, low = ("late", "early") if data.types.get(column) == "date" else ("high", "low")
         values = f" ({own} vs {rest})" if own != rest else ""
-        return f"{data.columns[column]} {high if shift[group] > 0 else low}{values}"
+        return f"{_spelt_out(data, data.columns[column])} {high if shift[group] > 0 else low}{values}"
 
     return _Traits(effects[:, None], describe)
 
 
-def _members(rows: Array, members: Array, names: Sequence[str], opening: str, groups: Array) -> _Traits:
+def _members(rows: Array, members: Array, name: Callable[[int], str], groups: Array) -> _Traits:
     """Row `rows[n]` has the level, tag, word or item `members[n]`."""
     present, members = np.unique(members, return_inverse=True)
     sizes = np.bincount(groups + 1)[:, None]
@@ -93,6 +96,19 @@ def _members(rows: Array, members: Array, names: Sequence[str], opening: str, gr
     own, rest = counts[1:] / sizes, (counts.sum(axis=0) - counts[1:]) / (len(groups) - sizes)
 
     def describe(group: int, at: int) -> str:
-        return f"{opening}{names[present[at]]} ({own[group, at]:.0%} vs {rest[group, at]:.0%})"
+        return f"{name(int(present[at]))} ({own[group, at]:.0%} vs {rest[group, at]:.0%})"
 
     return _Traits(2 * (own - rest), describe)
+
+
+def _is(opening: str, names: Sequence[str], at: int) -> str:
+    return f"{opening} {names[at]}"
+
+
+def _has(data: Dataset, column: int) -> str:
+    return f"has {_spelt_out(data, data.columns[column])}"
+
+
+def _spelt_out(data: Dataset, column: str) -> str:
+    """A bare number would read as a value."""
+    return f"{data.column_title or 'column'} {column}" if column.isdecimal() else column

@@ -8,6 +8,7 @@ from simcli.analyses.exploring.checks import AgreementCheck, GroupsCheck, Mantel
 from simcli.data.dataset import Array
 from simcli.errors import Note
 from simcli.report.plots import parts, points
+from simcli.report.text import rounding
 
 
 def figure(result: GroupsCheck | AgreementCheck, note: Note) -> Figure:
@@ -54,16 +55,17 @@ def _draw_agreement(axes: Axes, test: Mantel, sources: tuple[str, str]) -> None:
 
 def _draw_permutations(axes: Axes, name: str, found: float, permuted: Array, p: float) -> None:
     """A statistic far beyond the permutations' is an arrow at the edge, to keep them visible."""
+    rounded = rounding([found], 3)(found)
     axes.hist(permuted, 30, color=points.PALE, label="permuted")
     if found > permuted.max() + 4 * np.ptp(permuted):
         arrow = {"arrowstyle": "->", "color": parts.ORANGE}
         axes.annotate(
-            f"found: {found:.4g}", (1, 0.5), (0.88, 0.5), "axes fraction", arrowprops=arrow,
+            f"found: {rounded}", (1, 0.5), (0.88, 0.5), "axes fraction", arrowprops=arrow,
             color=parts.ORANGE, ha="right", va="center",
         )  # fmt: skip
         axes.margins(x=0.3)
     else:
         axes.axvline(found, color=parts.ORANGE, label="found")
-    axes.set(title=f"{name} = {found:.4g}, p = {p:.3g}", xlabel=name, ylabel="permutations")
+    axes.set(title=f"{name} = {rounded}, p = {p:.3g}", xlabel=name, ylabel="permutations")
     axes.locator_params("x", nbins=6)
     axes.legend()

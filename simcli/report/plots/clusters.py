@@ -9,7 +9,7 @@ from simcli.data.dataset import Array
 from simcli.errors import Note, plural
 from simcli.report.legend import Legend
 from simcli.report.plots import parts, points
-from simcli.report.views.clusters import title
+from simcli.report.views.clusters import doubt, title
 from simcli.report.views.map import METHOD_NAMES
 
 _MOST_NUMBERED = 100  # groups
@@ -17,7 +17,7 @@ _MOST_NUMBERED = 100  # groups
 
 def figure(result: Clustering, note: Note) -> Figure:
     heading = f"{title(result)}: {result.method}, under {parts.label(result.metric)}"
-    heading += "\nThere is no real structure: any groups are only slices of one cloud" * (not result.is_real)
+    heading += f"\n{doubt(result)}" * (not result.is_real)
     return _map(result, heading) if result.tree is None else _dendrogram(result, result.tree, heading)
 
 

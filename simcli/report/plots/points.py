@@ -1,5 +1,6 @@
 """What the maps share: points in colours and shapes, with names where they are few."""
 
+import textwrap
 from collections.abc import Sequence
 from typing import Any
 
@@ -18,20 +19,37 @@ from simcli.report.views.map import faithfulness
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#5d3a9b")
 _SHAPES = "os^Dv"
 MOST_ENTRIES = len(COLOURS) * len(_SHAPES)
+_CORNERS = np.array([(1, 1), (1, -1), (-1, 1), (-1, -1)])
 PALE = "#b0b0b0"
 _MOST_AS_SHAPES = 2000  # more points go into .svg and .pdf as pixels
 
 
 def canvas(layout: Layout, title: str, names: Sequence[str]) -> tuple[Figure, Axes]:
     picture, (axes,) = parts.panels(1, 8, 7)
-    caption = faithfulness(layout).replace(", and ", ",\nand ")
+    caption = textwrap.fill(faithfulness(layout), 90)
     axes.set(title=title, xlabel=caption, xticks=[], yticks=[])
     axes.set_aspect("equal", "datalim")
     axes.margins(0.07)
     if len(names) <= parts.MOST_LABELS:
-        for name, point in zip(names, layout.points):
-            axes.annotate(parts.label(name, 20), point, (5, 4), textcoords="offset points", fontsize=8)
+        _write_names(axes, layout.points, [parts.label(name, 20) for name in names])
     return picture, axes
+
+
+def _write_names(axes: Axes, points: Array, names: list[str]) -> None:
+    """Each goes to the corner of its point where it covers least. Lengths are shares of the map's side."""
+    places = (points - (points.min(axis=0) + points.max(axis=0)) / 2) / (np.ptp(points, axis=0).max() or 1)
+    taken = [(*place, 0.008, 0.008) for place in places]  # centres and half sizes
+    for name, point, place in zip(names, points, places):
+        half, boxes = np.array([0.0055 * len(name), 0.011]), np.array(taken)
+        centres = place + _CORNERS * (half + 0.009)
+        covered = (abs(centres[:, None] - boxes[:, :2]) < half + boxes[:, 2:]).all(axis=2).sum(axis=1)
+        best = (covered + (abs(centres[:, 0]) + half[0] > 0.56)).argmin()
+        taken.append((*centres[best], *half))
+        x, y = _CORNERS[best].tolist()
+        axes.annotate(
+            name, point, (4 * x, 3 * y), textcoords="offset points", fontsize=8,
+            ha="left" if x > 0 else "right", va="bottom" if y > 0 else "top",
+        )  # fmt: skip
 
 
 def style(count: int, opacity: float = 0.9) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from simcli.report.views import View
 if TYPE_CHECKING:
     from simcli.report.screen import Screen
 
+_ENOUGH_ROWS = 12
 _ON_SCREEN = 10  # rows, above the summary
 
 
@@ -71,9 +72,7 @@ class ClustersView(View[Clustering]):
 
     def _verdict(self, say: Note) -> None:
         if not self.result.is_real:
-            say(
-                "There is no real structure: no clear gap parts the rows, so any groups only slice one cloud."
-            )
+            say(doubt(self.result))
         if found := self.result.agreement:
             say(
                 f"Agreement with {found.label}: adjusted Rand index {found.adjusted_rand:z.3f} (0 is chance)."
@@ -92,3 +91,9 @@ def _method(result: Clustering) -> str:
     if result.count > 1:
         words.append(f"silhouette {np.nanmean(result.silhouette):z.2f}")
     return "; ".join(words)
+
+
+def doubt(result: Clustering) -> str:
+    if len(result.ids) < _ENOUGH_ROWS:
+        return "So few rows show no real structure, and the groups may be chance."
+    return "Found no real structure: no clear gap parts the rows, so any groups only slice one cloud."
