@@ -8,8 +8,10 @@ import numpy as np
 
 from simcli import io
 from simcli.analyses.exploring import checks
+from simcli.analyses.pairing import Pairing
+from simcli.api.labels import load_labelled
 from simcli.api.pairing import pairing_of
-from simcli.api.request import Metrics, Options, Request, Source, at_least, listed
+from simcli.api.request import Metrics, Options, Request, Source, at_least, listed, named
 from simcli.data.dataset import Array, Dataset, Numbered
 from simcli.errors import Note, SimcliError, plural
 
@@ -20,6 +22,7 @@ def check_groups(
     source: Source,
     metric: Metrics = None,
     *,
+    labels: Source = None,
     permutations: int = 999,
     seed: int = 0,
     **options: Unpack[Options],
@@ -29,6 +32,7 @@ def check_groups(
     Args:
         source: A path, a DataFrame, an array, a sparse matrix, a nested dict or the result of `load`.
         metric: A name, a `Metric`, or several. By default the data decides.
+        labels: A table of ids and labels, a Series or a dict, if `source` has none.
         permutations: How many times the labels are dealt out again.
         seed: For the permutations.
         options: The command's other options, with underscores, such as `label`.
@@ -42,7 +46,13 @@ def check_groups(
         [200.0]
     """
     _vet(permutations, seed)
-    pairing = pairing_of(Request(options), source, metric, seed=seed, label="required")
+    request, metrics = Request(options), named(metric)
+    data, _ = load_labelled(request, source, None, labels, "required")
+    pairing = Pairing(request.metrics(metrics, "auto", data, None), data, request.fit_options(seed))
+    for learned in (each.name for each in pairing.metrics if each.needs_label):
+        raise SimcliError(
+            f"{learned} is learned from the label, so any groups would seem to differ. Use another."
+        )
     return checks.check_groups(pairing, permutations)
 
 

@@ -64,6 +64,7 @@ _permutations = options.option(
 
 @check.command(cls=options.Command, short_help="Do the label's groups really differ? (PERMANOVA)")
 @options.metric("auto")
+@options.labels
 @_permutations
 @options.seed
 @options.common
