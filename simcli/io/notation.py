@@ -13,6 +13,7 @@ _SPREADSHEET_ERRORS = "#n/a #div/0! #value! #ref! #name? #num! #null! #spill! #c
 GAPS = frozenset(["", "na", "n/a", "<na>", "nan", "null", "\\n", "?", *_SPREADSHEET_ERRORS.split()])
 
 SAMPLE_CELLS = 200
+_CLEAR_LEAD = 50  # of one decimal mark over the other, in cells
 _TRUTH = {"true": 1.0, "false": 0.0}
 _DECORATED = r"(\()?([-+−]?)[$€£¥₹]?\s?([-−]?)([\d.,'’\s]*\d[.,]?(?:[eE][-+−]?\d+)?)\s?([$€£¥₹%]?)(?(1)\))"
 _QUANTITY_OR_DATE = r"\W?\d[\d\W]*(?:[ T]\S+){0,2}"
@@ -87,8 +88,10 @@ def guess_notation(cells: Iterable[str], options: ReadOptions) -> Notation:
         unambiguous = (cell for cell in marked if cell[-4:-3] != "." or cell.lstrip("+-")[0] in "0.")
         return Notation("." if any(map(is_number, unambiguous)) else None, options.na)
     lead = 0
-    for cell in marked[:: len(marked) // 100 + 1]:
+    for cell in marked:
         lead += (POINT.number(cell) is not None) - (COMMA.number(cell) is not None)
+        if abs(lead) > _CLEAR_LEAD:
+            break
     return Notation(None if not lead else "." if lead > 0 else ",", options.na)
 
 

@@ -10,6 +10,7 @@ TYPES = ("number", "category", "ordered", "date", "tags", "text", "vector", "bit
 # How much a command needs a label: not at all, if the table has one, classes without fail, or a number
 # without fail.
 LabelNeed = Literal["optional", "wanted", "required", "quantity"]
+NEEDED = ("required", "quantity")
 
 
 @dataclass(frozen=True)

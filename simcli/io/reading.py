@@ -7,7 +7,7 @@ from simcli.data.dataset import Dataset, Sparse
 from simcli.errors import Note, SimcliError, ignore, plural
 from simcli.io.content import check_sheet, opened, read_content
 from simcli.io.notation import Notation
-from simcli.io.options import LabelNeed, ReadOptions
+from simcli.io.options import NEEDED, LabelNeed, ReadOptions
 from simcli.io.schema.cells import cells_dataset
 from simcli.io.schema.interpret import Reading, interpret
 from simcli.io.schema.roles import assigns_roles
@@ -17,7 +17,6 @@ from simcli.io.summary import summary
 from simcli.io.table import Table
 
 DEFAULTS = ReadOptions()
-_NEEDED = ("required", "quantity")
 
 
 def load(
@@ -53,7 +52,7 @@ def load_cells(source: Any, options: ReadOptions = DEFAULTS, *, note: Note = ign
 def as_loaded(data: Dataset, options: ReadOptions, need: LabelNeed) -> Dataset:
     if replace(options, series=None) != DEFAULTS:
         raise SimcliError("This data is loaded already. Give the reading options to load().")
-    if need in _NEEDED and data.label is None:
+    if need in NEEDED and data.label is None:
         raise SimcliError(f"{data.source} was loaded without a label. Name it, as in load(…, label='last').")
     return as_series(data) if options.series and not isinstance(data.values, Sparse) else data
 
@@ -62,7 +61,7 @@ def with_layout(options: ReadOptions, need: LabelNeed) -> ReadOptions:
     """Only a wide table has a column of labels, ids or groups."""
     if not options.series and (options.wide or options.long):
         options = replace(options, series=False)
-    if options.series or (need not in _NEEDED and not assigns_roles(options)):
+    if options.series or (need not in NEEDED and not assigns_roles(options)):
         return options
     if options.long:
         raise SimcliError(
@@ -75,7 +74,7 @@ def read(source: Any, options: ReadOptions, need: LabelNeed) -> Reading:
     options = with_layout(options, need)
     with opened(source, options) as data:
         reading = interpret(*read_content(data, options), options, need)
-    if need in _NEEDED and reading.dataset.label is None:
+    if need in NEEDED and reading.dataset.label is None:
         hint = "Name it with --label, by header or position, such as --label last."
         if options.transpose:
             hint = "--transpose leaves the rows without one; save the table with a column for --label."

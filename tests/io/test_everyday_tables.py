@@ -21,11 +21,12 @@ def compared(data):
     return [*data.columns, *(compound.name for compound in data.compounds)]
 
 
-def test_a_title_that_repeats_goes_before_a_link_and_a_star(read):
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_title_that_repeats_goes_before_a_link_and_a_star(read, step):
     def film(at):
         return f"https://example.com/{at}.jpg", word(max(at, 1)), f"{word(at + 100)} {word(at)}", at / 7
 
-    data = read(table("poster,title,star,score", film))
+    data = read(table(",".join(["poster", "title", "star", "score"][::step]), lambda at: film(at)[::step]))
     assert (data.ids[:2], compared(data)) == ([word(1), f"{word(1)} (2)"], ["score", "star"])
 
 
@@ -116,3 +117,24 @@ def test_the_default_metric_of_a_tiny_table(read, text, metric):
 
 def test_a_list_of_words_under_its_header(read):
     assert list(read("word\napple\napples\nbanana\n").ids) == ["apple", "apples", "banana"]
+
+
+@pytest.mark.parametrize("before", range(4))
+def test_the_decimal_mark_is_found_in_any_column(read, before):
+    def film(at):
+        cells = ['"Drama, Crime"'] * 3
+        return [*cells[:before], f'"{at + 1},500,000"', *cells[before:]]
+
+    assert read(table("a,b,c,d", film, 99)).values[0, 0] == 1_500_000
+
+
+def test_a_few_codes_of_zeros_and_ones_are_no_bits(read):
+    data = read(table("x,y,kind", lambda at: (at / 7, at / 9, ("0001", "0010", "0100")[at % 3])))
+    assert data.columns == ["x", "y", "kind"]
+
+
+def test_a_table_that_looks_like_series_is_wide_where_a_label_is_needed(read):
+    text = table("plant,day,height", lambda at: (word(at // 10), at % 10, at / 7))
+    assert read(text).kind == "series"
+    assert read(text, need="required").label.name == "plant"
+    assert read(text, need="quantity").label.name == "height"

@@ -26,9 +26,9 @@ def is_counter(table: Table, at: int) -> bool:
         return False
     if top[1] != top[0] + 1:
         return False
-    # A rank from 1 may skip a few numbers, or give one twice.
+    # A rank may skip a few numbers, or give one twice.
     steps = np.diff(column.numbers)
-    return bool((steps >= 0).all() and np.mean(steps == 1) >= (0.9 if top[0] in (0, 1) else 1))
+    return bool((steps >= 0).all() and np.mean(steps == 1) >= (0.9 if "rank" in column.name.lower() else 1))
 
 
 def _is_called_counter(table: Table, at: int) -> bool:

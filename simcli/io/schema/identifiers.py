@@ -83,11 +83,17 @@ def _drawbacks(table: Table, at: int, found: Mapping[int, str]) -> tuple[bool, .
     )
     names = [other for other in found if found[other] == NAMES]
     if why == NAMES:  # a film's title goes before its stars, but capitals may be a code
-        yields_to_names = at > min(names) and not column.cell(0).isupper()
+        yields_to_names = at != _chief_names(table, names) and not column.cell(0).isupper()
     else:
         yields_to_names = why == COUNTER and not is_key and bool(names)
     by_header = why == HEADER or (table.named and vocabulary.names_id(column.name))
     return why == DATES, why == LINKS, yields_to_names, not column.all_different, not by_header
+
+
+def _chief_names(table: Table, among: list[int]) -> int:
+    """The first whose header calls it a name and whose cells nearly all differ, or else the first."""
+    headed = (at for at in among if table.named and vocabulary.names_name(table.columns[at].name))
+    return next((at for at in headed if table.columns[at].distinct >= _NEARLY_ALL * len(table)), among[0])
 
 
 def _left_out(table: Table, at: int, why: str) -> str | None:

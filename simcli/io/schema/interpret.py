@@ -8,7 +8,7 @@ from simcli.data.dataset import Dataset, Kind, Sparse
 from simcli.errors import SimcliError
 from simcli.io.column import Column
 from simcli.io.notation import Notation
-from simcli.io.options import LabelNeed, ReadOptions
+from simcli.io.options import NEEDED, LabelNeed, ReadOptions
 from simcli.io.schema.assign import wide_roles
 from simcli.io.schema.identifiers import ROW_NAMES, name_column
 from simcli.io.schema.kinds import with_kind
@@ -45,7 +45,10 @@ class Reading(NamedTuple):
 def interpret(format: str, content: Table | Dataset, options: ReadOptions, need: LabelNeed) -> Reading:
     if isinstance(content, Dataset) and content.channels:
         return Reading(with_channels(content, options), format, "wide")
-    if isinstance(content, Table) and (timed := series_roles(content, options)):
+    timed = series_roles(content, options) if isinstance(content, Table) else None
+    # Series that have no label are no use to a command that needs one, but the table's lines may be.
+    is_usable = timed and (options.series or need not in NEEDED or holders(timed, "label"))
+    if isinstance(content, Table) and timed and is_usable:
         return Reading(long_series(content, timed, options.duplicates), format, "long", content, timed)
     if options.series:
         reading = interpret(format, content, replace(options, series=False, wide=True), need)

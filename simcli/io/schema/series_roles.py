@@ -18,7 +18,7 @@ CONSTANT = "the same throughout each series"
 UNUSED = "no part of the series"
 _STEPS = "t step timestep timepoint frame period tick cycle second minute hour day week month quarter"
 _MANY = 12  # numbered columns that are more likely a line's own points in time than channels
-_LEAST_POINTS = 3  # in the mean series, where no option says that these are series
+_LEAST_POINTS = 5  # in the mean series, where no option says that these are series
 
 
 def series_roles(table: Table, options: ReadOptions) -> Roles | None:
@@ -158,7 +158,8 @@ def _is_plain(table: Table, roles: Roles) -> bool:
     row, time = columns["row"].words, columns["time"].words
     is_unique = len(np.unique(row.codes.astype(np.int64) << 32 | time.codes)) == len(table)
     is_rated = vocabulary.names_rating(columns["value"].name) or vocabulary.names_id(columns["value"].name)
-    return is_unique and len(table) >= _LEAST_POINTS * len(row.levels) and not is_rated
+    least = 3 if vocabulary.names_id(columns["row"].name) else _LEAST_POINTS  # ids repeat for a reason
+    return is_unique and len(table) >= least * len(row.levels) and not is_rated
 
 
 def starts_with_class(table: Table) -> bool:

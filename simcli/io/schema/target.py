@@ -8,7 +8,7 @@ import numpy as np
 from simcli.errors import SimcliError
 from simcli.io import vocabulary
 from simcli.io.column import Column
-from simcli.io.options import LabelNeed
+from simcli.io.options import NEEDED, LabelNeed
 from simcli.io.schema.roles import ENOUGH_ROWS
 from simcli.io.schema.series_roles import starts_with_class
 from simcli.io.schema.types.base import ColumnType
@@ -26,7 +26,7 @@ def named_label(table: Table, among: Sequence[int], need: LabelNeed) -> Choice |
     named = [at for rank, at in sorted((r, at) for at, r in ranks.items() if r is not None and r < limit)]
     if need == "quantity":
         named = [at for at in named if not table.columns[at].is_text]
-    if len(named) > 1 and need in ("required", "quantity") and table.label is None:
+    if len(named) > 1 and need in NEEDED and table.label is None:
         raise _either(table, *named[:2])
     if named and table.label not in named:
         return named[0], "its header"

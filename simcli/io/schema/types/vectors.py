@@ -100,4 +100,6 @@ def find_bits(column: Column, top: list[str]) -> BitString | None:
     is_odd_amount = width >= 8 and not all(cell.endswith("000") for cell in top)
     if not (is_padded or is_odd_amount) or vocabulary.names_code(column.name):
         return None
-    return BitString(width) if len(cells := column.filled.levels) > 2 and are_bits(cells) else None
+    cells = column.filled.levels
+    are_varied = len(cells) > max(2, min(len(column), 2**width) / 2)  # unlike the codes of a few classes
+    return BitString(width) if are_varied and are_bits(cells) else None
