@@ -102,7 +102,7 @@ class _Table:
             if (data.kind == "counts" or not self.is_dense) and not (self.is_binary or self.has_negatives):
                 yield from ("braycurtis", "hellinger")
             if data.label and not is_quantity(data.label):
-                yield from ("mahalanobis-pooled", "mahalanobis-pooled:shrink=0.2", "discriminant")
+                yield from ("mahalanobis-pooled", "discriminant")
                 yield from ["discriminant:local=10"] * (not self.is_binary)
             else:
                 yield "mahalanobis"

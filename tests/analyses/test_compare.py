@@ -12,8 +12,14 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import simcli
+from simcli.analyses.compare import Setting
 from simcli.cli.program import run
-from simcli.evaluate import statistics
+from simcli.evaluate import splits, statistics
+from simcli.evaluate.leaderboard import rank
+from simcli.evaluate.measures import MEASURES, Outcomes
+from simcli.evaluate.task import Task
+from simcli.features.preprocessing import Preprocessing
+from simcli.metrics import resolve
 from tests.support import ROOT, labelled
 
 WINE = ROOT / "data/wine.csv"
@@ -217,3 +223,97 @@ def test_the_command_names_the_winning_custom_metric(tmp_path):
         "--weight",
         "last=0.123456789",
     ]
+
+
+@pytest.mark.parametrize("way", [{}, {"loo": True}, {"test_size": 0.4}])
+def test_random_labels_stay_near_chance_with_every_row_three_times(way):
+    estimates = []
+    for seed in range(5):
+        random = np.random.default_rng(seed)
+        table = labelled(random.normal(size=(60, 4)), random.permutation(60) % 2)
+        board = simcli.compare(pd.concat([table] * 3, ignore_index=True), "euclidean", scale="none", **way)
+        estimates.append(board.attrs["estimate"])
+        assert "copies kept together" in board.attrs["method"]
+    assert abs(np.mean(estimates) - 0.5) < 0.08
+
+
+def test_natural_repeats_are_split_like_any_rows():
+    rows = np.random.default_rng(0).integers(0, 3, (300, 3))
+    board = simcli.compare(labelled(rows, rows.sum(axis=1) % 2), "hamming", k=1, cv=3)
+    assert "copies" not in board.attrs["method"]
+    assert board["score"][0] == 1
+
+
+def test_among_equal_scores_the_simplest_wins():
+    classes = np.arange(40) % 2
+    board = simcli.compare(
+        labelled(np.random.default_rng(0).random((40, 3)) + 9 * classes[:, None], classes), cv=2
+    )
+    assert board.attrs["command"] == "simcli classify FILE -m euclidean -k 1"
+    assert board.query("metric == 'forest'")["score"].max() == board["score"][0] == 1
+
+
+class Coins(Task):
+    """Each setting is right by chance, as often as its skill says."""
+
+    measure, method, baseline_name, subcommand = MEASURES["accuracy"], "", "", ""
+
+    def __init__(self, skills, seed, checkpoints):
+        self.settings = [
+            Setting(resolve("cosine")[0], Preprocessing(), k, "", 0, 0) for k in range(len(skills))
+        ]
+        self.right = (
+            np.random.default_rng(seed).random((len(skills) + 1, 500)) < np.append(skills, 0.5)[:, None]
+        )
+        self.split = splits.folds(splits.Population("", np.arange(500)), 5, 1, seed)
+        self.checkpoints, self.tests = checkpoints, 0
+
+    def test(self, chosen, folds):
+        self.tests += len(chosen) * len(folds)
+        rows = np.hstack([self.split.tests[fold] for fold in folds])
+        return Outcomes(
+            self.measure, self.right[[*chosen, -1]][:, rows], np.repeat(folds, 100), rows, rows * 0 + 1
+        )
+
+    def columns(self, at, p):
+        return {}
+
+    def keywords(self, at):
+        return {}
+
+
+def test_dropping_saves_tests_keeps_the_winner_and_leaves_the_estimate_honest():
+    task = Coins([*[0.6] * 30, 0.85], 0, (1, 2))
+    result = rank(task, 0)
+    assert (result.winner, result.dropped, len(result.results)) == (30, 30, 1)
+    assert task.tests < 31 * 2
+    results = [rank(Coins([0.5] * 100, seed, (1, 2)), seed) for seed in range(12)]
+    assert np.mean([result.dropped for result in results]) > 20
+    assert np.mean([result.results[0].score for result in results]) > 0.54
+    assert abs(np.mean([result.estimate for result in results]) - 0.5) < 0.012
+
+
+def test_the_gain_the_columns_that_matter_and_a_leak():
+    random = np.random.default_rng(0)
+    rows = random.normal(size=(300, 8))
+    table = labelled(rows, (rows[:, 2] + rows[:, 5] > 0) * 1)
+    board = simcli.compare(table, "euclidean,mixed-learned", scale="standard", cv=3)
+    gain, plain = board.attrs["gain"], board.query("metric == 'euclidean' and k == 5 and vote == 'uniform'")
+    assert gain["expected"] == pytest.approx(board.attrs["estimate"] - plain["score"].item())
+    assert gain["low"] < gain["expected"] < gain["high"] and gain["expected"] > 0.03
+    assert set(list(board.attrs["importance"])[:2]) == {"x2", "x5"}
+    assert board.attrs["leaks"] == []
+    leaky = table.assign(paid=np.where(table["label"] == "c1", "yes", "no"), later=rows[:, 2] + rows[:, 5])
+    assert simcli.compare(leaky.sort_values("label"), "mixed", cv=2).attrs["leaks"] == ["paid", "later"]
+    priced = table.assign(label=np.exp(rows[:, 0] + rows[:, 1]), tax=0.2 * np.exp(rows[:, 0] + rows[:, 1]))
+    assert simcli.compare(priced, "mixed", cv=2).attrs["leaks"] == ["tax"]
+
+
+def test_text_alone_and_beside_numbers():
+    names = [f"{stem}{'x' * (at % 5)}{at}" for at in range(20) for stem in ("johnson", "petrova")]
+    table, notes = pd.DataFrame({"name": names, "label": ["en", "ru"] * 20}), []
+    board = simcli.compare(table, k=1, cv=2, note=notes.append)
+    assert {"trigram", "levenshtein"} <= set(board["metric"]) and board["score"][0] == 1
+    assert "copies" not in board.attrs["method"]
+    found = simcli.classify(table.assign(size=np.arange(40) / 7), type={"name": "text"})
+    assert found["metric"].tolist() == ["cosine", "euclidean", "mahalanobis", "mixed"]
