@@ -9,7 +9,7 @@ from simcli.data.dataset import Array, Dataset
 from simcli.data.storage import has_gaps, pieces
 from simcli.evaluate.candidate import Candidate, Nearest, Runtime
 from simcli.evaluate.splits import Split
-from simcli.metrics.covariance import mahalanobis
+from simcli.metrics.covariance import gower, mahalanobis
 from simcli.scoring.sums.formula import Sums
 
 _REFIT_CELLS = 10**8  # that all the fits together may read
@@ -25,10 +25,14 @@ def shortcut(
     count, folds = len(data.ids), range(len(split.tests))
     found: Nearest | None = None
     refits: Sequence[int] = folds
-    if not candidate.learns(data) and _has_small_units(split):  # a search of the file against itself
+    by_range = _is_row_by_row(split) and _learns_only_ranges(candidate, data)
+    if by_range or (not candidate.learns(data) and _has_small_units(split)):
+        # A search of the file against itself, but for the few rows whose absence changes the fit.
         found = candidate.nearest(data, None, k + max(map(len, split.tests)) - 1, runtime)
         found = found.first(k, split.units[found.neighbor] != split.units[:, None])
-        refits = _alone_in_a_category(data, split.units)
+        refits = sorted(
+            {*_alone_in_a_category(data, split.units), *(_extreme_rows(data) if by_range else ())}
+        )
     elif _can_downdate(candidate, data, split):
         found, refits = _mahalanobis(candidate, data, k, runtime) or (None, folds)
 
@@ -42,6 +46,11 @@ def shortcut(
     return found or Nearest(np.full((count, k), -1), np.full((count, k), np.nan)), refits
 
 
+def _is_row_by_row(split: Split) -> bool:
+    """Then a row's position is its fold's too."""
+    return bool(np.array_equal(split.units, np.arange(len(split.units))))
+
+
 def _has_small_units(split: Split) -> bool:
     return max(map(len, split.tests)) * len(split.units) <= 2**22 or len(split.tests) == len(split.units)
 
@@ -52,6 +61,19 @@ def _is_slow_to_refit(candidate: Candidate, data: Dataset, fits: int) -> bool:
     is_trained = candidate.metric.needs_label and not isinstance(candidate.metric.definition, Sums)
     width = len(data.columns) + sum(map(len, data.categories.values())) + 200 * len(data.compounds)
     return is_trained or fits * len(data.ids) * (width + 10) > _REFIT_CELLS
+
+
+def _learns_only_ranges(candidate: Candidate, data: Dataset) -> bool:
+    options = candidate.preprocessing
+    plain = options.scale == "none" and not (options.transform or options.missing == "mean")
+    return plain and candidate.metric.definition is gower.definition and isinstance(data.values, np.ndarray)
+
+
+def _extreme_rows(data: Dataset) -> list[int]:
+    """Those that alone hold a column's least or greatest value."""
+    values = np.asarray(data.values)
+    holds = np.hstack([values == pick.reduce(values) for pick in (np.fmin, np.fmax)])
+    return list(map(int, np.flatnonzero(holds[:, holds.sum(axis=0) == 1].any(axis=1))))
 
 
 def _alone_in_a_category(data: Dataset, units: Array) -> list[int]:
@@ -82,7 +104,7 @@ def _in_tenths(candidate: Candidate, data: Dataset, split: Split, k: int, runtim
 
 
 def _can_downdate(candidate: Candidate, data: Dataset, split: Split) -> bool:
-    single_rows = len(split.tests) == len(data.ids) >= _LEAST_DOWNDATED
+    single_rows = len(data.ids) >= _LEAST_DOWNDATED and _is_row_by_row(split)
     return single_rows and candidate.metric.definition is mahalanobis.definition and not has_gaps(data.values)
 
 

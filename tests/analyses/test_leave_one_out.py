@@ -30,6 +30,14 @@ def test_mahalanobis_from_one_fit_is_that_of_a_fit_for_each_row(monkeypatch):
         assert (neighbor, score) == (distances.argmin(), pytest.approx(distances.min(), abs=1e-9))
 
 
+def test_gower_takes_its_ranges_from_the_other_rows():
+    rows = np.random.default_rng(0).standard_t(1, size=(40, 3))
+    for row, (neighbor, score) in enumerate(zip(*nearest(labelled(rows, np.arange(40) % 2), "gower"))):
+        distances = (abs(rows - rows[row]) / np.ptp(np.delete(rows, row, axis=0), axis=0)).mean(axis=1)
+        distances[row] = np.inf
+        assert (neighbor, score) == (distances.argmin(), pytest.approx(distances.min()))
+
+
 def test_fits_in_tenths_still_search_all_other_rows_and_say_so(monkeypatch):
     rows, notes = np.random.default_rng(0).random((60, 1)), []
     table = labelled(rows, np.arange(60) % 2)
