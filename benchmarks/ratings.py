@@ -1,95 +1,139 @@
-"""Compare with Surprise on the same split of real ratings: error, and the time of whole processes.
+"""Lists of ten from simcli and from the `implicit` library, graded by the same code on the same split.
 
-    python benchmarks/ratings.py DATA PEER_PYTHON [--repeat N] [--seed N]
+    python benchmarks/ratings.py quality DATA [--seed N]
+    python benchmarks/ratings.py speed [--input ratings-27000-20000000.csv]
 
-DATA holds movielens-small/ratings.csv and movietweetings/ratings.dat. PEER_PYTHON has scikit-surprise.
-Each time is the best of N, after one run that fills the caches.
+DATA holds movielens-small/ratings.csv and movietweetings/ratings.dat. `speed` times whole processes on
+made-up ratings, and grades the lists of every twentieth rater.
 """
 
 import argparse
-import json
+import resource
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
-from typing import Any
 
 import numpy as np
+import polars as pl
+from implicit_lists import MODELS
+from inputs import made
+from run import first_run
 
-FILES = {"movielens-small/ratings.csv": (",", 1), "movietweetings/ratings.dat": ("::", 0)}
-ITEM_BASELINE = "--based item --predictor baseline -k 40"
+FILES = {"movielens-small/ratings.csv": (",", 1, 4), "movietweetings/ratings.dat": ("::", 0, 7)}
 OURS = {
-    "simcli, Surprise's nearest setting": f"-m cosine --missing shared --shrink 100 {ITEM_BASELINE}",
-    "simcli, jaccard": "-m jaccard --based item --predictor baseline -k 20",
-    "simcli, the whole default grid": "",
+    "simcli, the default": "",
+    "simcli, `-m cosine`": "-m cosine",
+    "simcli, `--predictor baseline`": "--predictor baseline",
 }
-SURPRISE = """
-import json, sys
-from surprise import Dataset, KNNBaseline, Reader, accuracy
-data = Dataset(Reader(sep=",", skip_lines=1))
-train, test = (data.read_ratings(path) for path in sys.argv[1:])
-data.reader.rating_scale = min(row[2] for row in train), max(row[2] for row in train)
-model = KNNBaseline(k=40, sim_options={"name": "pearson_baseline", "user_based": False}, verbose=False)
-predictions = model.fit(data.construct_trainset(train)).test(data.construct_testset(test))
-errors = {"rmse": accuracy.rmse(predictions, False), "mae": accuracy.mae(predictions, False)}
-print(json.dumps({"results": [errors]}))
-"""
+DISCOUNTS = 1 / np.log2(np.arange(10) + 2)
 
 
-def write_split(source: Path, separator: str, header: int, folder: Path, seed: int) -> list[str]:
-    """A random fifth of the ratings is the test file."""
-    lines = np.array(
-        [",".join(line.split(separator)[:3]) for line in source.read_text().splitlines()[header:]]
-    )
-    held = np.random.default_rng(seed).permutation(len(lines)) < len(lines) // 5
-    paths = [folder / "train.csv", folder / "test.csv"]
-    for path, part in zip(paths, (lines[~held], lines[held])):
-        path.write_text("\n".join(["userId,movieId,rating", *part, ""]))
-    return [str(path) for path in paths]
+def read(path, separator, header):
+    """Raters and items are numbered, for the peer's sake."""
+    lines = path.read_text().splitlines()[header:]
+    rater, item, rating, time = np.array([line.split(separator) for line in lines], float).T
+    rater, item = (np.unique(ids, return_inverse=True)[1] for ids in (rater, item))
+    return pl.DataFrame({"userId": rater, "movieId": item, "rating": rating}), time
 
 
-def timed(command: list[str], repeat: int) -> tuple[dict[str, Any], float]:
-    seconds = []
-    for _ in range(repeat + 1):
-        start = time.perf_counter()
-        output = subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout
-        seconds.append(time.perf_counter() - start)
-    return json.loads(output)["results"][0], min(seconds[1:])
+def held_out(ratings, time, split, seed):
+    """A mask of a random fifth, or of each rater's latest fifth, rounded up but never their only rating."""
+    if split == "random":
+        return pl.Series(np.random.default_rng(seed).permutation(len(ratings)) < len(ratings) // 5)
+    turn = pl.col("time").rank("ordinal").over("userId")
+    is_late = (turn > pl.len().over("userId") * 4 // 5) & (turn > 1)
+    return ratings.with_columns(time=time).select(is_late).to_series()
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("peer_python")
-    parser.add_argument("--repeat", type=int, default=3)
-    parser.add_argument("--seed", type=int, default=0)
-    arguments = parser.parse_args()
-    print("| Data | Run | RMSE | MAE | Seconds | Times as fast |\n|---|---|---|---|---|---|")
-    for name, (separator, header) in FILES.items():
-        with tempfile.TemporaryDirectory() as folder:
-            train, test = write_split(arguments.data / name, separator, header, Path(folder), arguments.seed)
-            compare = [
-                sys.executable,
-                "-m",
-                "simcli",
-                "compare",
-                train,
-                "--test",
-                test,
-                "--format",
-                "json",
-                "-q",
-            ]
-            commands = {"Surprise, item KNNBaseline": [arguments.peer_python, "-c", SURPRISE, train, test]}
-            commands |= {label: compare + options.split() for label, options in OURS.items()}
-            peer = 0.0
-            for label, command in commands.items():
-                best, seconds = timed(command, arguments.repeat)
-                peer = peer or seconds
-                figures = f"{best['rmse']:.4f} | {best['mae']:.4f} | {seconds:.2f} | {peer / seconds:.1f}"
-                print(f"| {Path(name).parent} | {label} | {figures} |", flush=True)
+def graded(lists, relevant):
+    """nDCG at 10, as the mean over the raters who have a relevant item."""
+    hits = lists.join(relevant, left_on=["for", "item"], right_on=["userId", "movieId"])
+    counts = np.bincount(relevant["userId"])
+    gains = np.bincount(hits["for"], DISCOUNTS[hits["rank"].to_numpy() - 1], len(counts))
+    return np.mean(gains[counts > 0] / DISCOUNTS.cumsum()[np.minimum(counts[counts > 0], 10) - 1])
+
+
+def most_popular(train, raters):
+    """The most rated items that each rater has not rated."""
+    popular = np.argsort(-np.bincount(train["movieId"]), kind="stable")
+    rated = dict(train.filter(pl.col("userId").is_in(raters)).group_by("userId").agg("movieId").iter_rows())
+    rows = []
+    for rater in raters:
+        own = rated.get(rater, [])
+        new = np.setdiff1d(popular[: len(own) + 10], own, assume_unique=True)[:10]
+        rows += [(rater, rank, item) for rank, item in enumerate(new.tolist(), 1)]
+    return pl.DataFrame(rows, ["for", "rank", "item"], orient="row")
+
+
+def ours(arguments, train, output, options=""):
+    return [arguments.simcli, "recommend", train, *options.split(), "-q", "-o", output]
+
+
+def peer(model, train, output, *liked):
+    return [sys.executable, str(Path(__file__).with_name("implicit_lists.py")), model, train, output, *liked]
+
+
+def quality(arguments, train_path, output):
+    """The peer's models are fitted to the ratings and to the liked items alone, and the better counts."""
+    scores = {}
+    for name, (separator, header, least) in FILES.items():
+        ratings, time = read(arguments.data / name, separator, header)
+        for split in "random", "time":
+            held = held_out(ratings, time, split, arguments.seed)
+            train = ratings.filter(~held)
+            train.write_csv(train_path)
+            # A rater with nothing to learn from is not in the file, so no program has a list for them.
+            relevant = ratings.filter(held, pl.col("rating") >= least).join(train, on="userId", how="semi")
+            commands = {
+                label: [ours(arguments, train_path, output, options)] for label, options in OURS.items()
+            }
+            for model in arguments.models:
+                commands[f"implicit, {model}"] = [
+                    peer(model, train_path, output, *x) for x in ([], [str(least)])
+                ]
+            for label, variants in commands.items():
+                found = []
+                for command in variants:
+                    subprocess.run(command, check=True)
+                    found.append(graded(pl.read_csv(output, columns=["for", "rank", "item"]), relevant))
+                scores.setdefault(label, []).append(max(found))
+            popular = most_popular(train, relevant["userId"].unique().to_list())
+            scores.setdefault("Most popular", []).append(graded(popular, relevant))
+    print("| Lists | MovieLens, random | by time | MovieTweetings, random | by time |\n|---|--:|--:|--:|--:|")
+    for label, row in scores.items():
+        print(f"| {label} | {' | '.join(f'{score:.3f}' for score in row)} |")
+
+
+def speed(arguments, train_path, output):
+    ratings = pl.read_csv(arguments.input if Path(arguments.input).exists() else made(arguments.input))
+    held = (ratings["userId"] % 20 == 0) & held_out(ratings, None, "random", arguments.seed)
+    ratings.filter(~held).write_csv(train_path)
+    relevant = ratings.filter(held, pl.col("rating") >= 4)
+    # A smaller run first, so that simcli's loops are compiled.
+    ratings.head(100_000).write_csv(start := train_path.replace("train", "start"))
+    subprocess.run(ours(arguments, start, output), check=True)
+    commands = {"simcli": ours(arguments, train_path, output)}
+    commands |= {f"implicit, {model}": peer(model, train_path, output) for model in arguments.models[:1]}
+    print("| Lists | Seconds | CPU-seconds | Peak (MB) | nDCG |\n|---|--:|--:|--:|--:|")
+    for label, command in commands.items():
+        before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+        seconds, peak = first_run(command, None)
+        cpu = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+        score = graded(pl.read_csv(output, columns=["for", "rank", "item"]), relevant)
+        print(f"| {label} | {seconds:.1f} | {cpu:.1f} | {peak:,.0f} | {score:.4f} |", flush=True)
 
 
 if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("job", choices=["quality", "speed"])
+    parser.add_argument("data", type=Path, nargs="?")
+    parser.add_argument(
+        "--input", default="ratings-27000-20000000.csv", help="a path, or a name for inputs.py"
+    )
+    parser.add_argument("--models", nargs="*", default=list(MODELS), help="`speed` runs only the first")
+    parser.add_argument("--simcli", default=str(Path(sys.executable).with_name("simcli")))
+    parser.add_argument("--seed", type=int, default=0)
+    given = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        {"quality": quality, "speed": speed}[given.job](given, f"{folder}/train.csv", f"{folder}/lists.csv")

@@ -20,7 +20,7 @@ from simcli.data.dataset import Dataset, Sparse
 from simcli.data.storage import has_gaps, is_binary
 from simcli.errors import SimcliError
 from simcli.evaluate.leaderboard import Comparison, rank
-from simcli.features.liking import scale_of
+from simcli.features.liking import scale_of, without_unused_columns
 from simcli.metrics import Metric
 
 _UNUSED_PREDICTOR = "--predictor is not used: implicit data has no ratings to predict."
@@ -76,7 +76,7 @@ def recommend(
     if asked and liked:
         raise SimcliError("--for names a rater in the file, and --like serves one who is not. Choose one.")
 
-    data, _ = request.load(source, None, "optional")
+    data = without_unused_columns(request.load(source, None, "optional")[0])
     require_ratings(data, implicit, "To predict a class, use: simcli classify")
     request.vet(metrics, data, None)
     lookup = None if names is None else io.load_names(names, request.reading)

@@ -1,11 +1,12 @@
 import numpy as np
 import pytest
+from scipy.spatial.distance import cosine
 
 import simcli
 from simcli.data.storage import to_sparse
 from simcli.errors import SimcliError
 from simcli.features.liking import liking, scale_of
-from simcli.metrics.ease import fit, penalty
+from simcli.metrics.ease import fit, links, penalty
 from simcli.scoring import workload
 from tests.ratings import textbook
 
@@ -30,7 +31,7 @@ def test_the_weights_are_those_of_ridge_regression(kit, route):
 
 def test_beyond_the_core_each_item_keeps_its_closest_links(kit, route, monkeypatch):
     monkeypatch.setattr(fit, "CORE_ITEMS", 6)
-    monkeypatch.setattr(fit, "LINKS", 3)
+    monkeypatch.setattr(links, "LINKS", 3)
     random = np.random.default_rng(1)
     table = np.where(random.random((30, 20)) < 0.3, random.uniform(1, 5, (30, 20)), GAP)
     liked = np.nan_to_num(textbook.likes(table))
@@ -47,15 +48,30 @@ def test_beyond_the_core_each_item_keeps_its_closest_links(kit, route, monkeypat
     assert similarities(kit, table, "ease:penalty=2") == pytest.approx(expected, abs=1e-6, nan_ok=True)
 
 
+def test_links_hear_the_raters_with_fewest_ratings_first(kit, monkeypatch):
+    monkeypatch.setattr(fit, "CORE_ITEMS", 1)
+    monkeypatch.setattr(links, "_MOST_STEPS", 2)
+    table = np.array([[1, 1, 1, 1], [GAP, 1, 1, GAP], [1, GAP, GAP, GAP], [1, GAP, GAP, GAP]])
+    # Item 1 hears only the second of its two raters, whose damping is 2 / (2 + 2).
+    expected = [GAP, 0, 0.5 * (2 * 0.5) / (2 + 2), GAP]
+    assert similarities(kit, table, "ease:penalty=2")[1] == pytest.approx(expected, nan_ok=True)
+
+
+def test_a_huge_index_costs_only_its_cells(tmp_path):
+    (path := tmp_path / "huge.libsvm").write_text("1 1:1 99999999:1\n1 1:1\n0 2:1\n")
+    assert simcli.neighbors(path, "ease", k=1)["neighbor"][0] == "2"
+    assert simcli.recommend(path, for_="2", n=1)["item"][0] == "99999999"
+
+
 @pytest.mark.parametrize(("core", "items", "density"), [(99, 30, 0.4), (10, 30, 0.4), (10, 400, 0.03)])
 def test_lists_follow_from_the_weights(kit, route, monkeypatch, core, items, density):
     monkeypatch.setattr(fit, "CORE_ITEMS", core)
-    monkeypatch.setattr(fit, "LINKS", 4)
+    monkeypatch.setattr(links, "LINKS", 4)
     monkeypatch.setattr(workload, "is_small", lambda *_: False)
     table = kit.random(2, 25, items, density)
     liked, biases = np.nan_to_num(textbook.likes(table)), textbook.biases(table)
     weights = np.nan_to_num(similarities(kit, table, "ease:penalty=3"))
-    means = liked.astype(np.float32).sum(axis=0, dtype=float) / len(liked)
+    means = liked.astype(np.float32).sum(axis=0, dtype=float) / (table == table).any(axis=1).sum()
     in_core = np.isin(np.arange(items), np.argsort(-means, kind="stable")[:core])
     scores = liked @ weights + (means - means @ weights) * in_core
 
@@ -89,14 +105,14 @@ def test_the_chosen_penalty_is_the_best_when_each_rater_is_left_out(kit):
     for seed, noise in enumerate([0.1, 1, 9]):
         liked = np.nan_to_num(textbook.likes(kit.random(seed, 30, 5, 1, noise)))
 
-        def error(ridge, liked=liked):
+        def cosines(ridge, liked=liked):
             for rater, own in enumerate(liked):
                 others = np.delete(liked, rater, axis=0)
                 means = others.mean(axis=0)
                 predicted = means + (own - means) @ textbook.ease(others - means, ridge)
-                yield ((predicted - own) ** 2).sum() / max(1, own @ own)
+                yield 1 - cosine(predicted, own) if own.any() else 0
 
-        best = min([0.1, 0.3, 1, 3, 10, 30], key=lambda ridge: sum(error(ridge)))
+        best = max([0.1, 0.3, 1, 3, 10, 30], key=lambda ridge: sum(cosines(ridge)))
         assert penalty.choose_penalty(liked.T @ liked, liked.mean(axis=0), 30, liked) == pytest.approx(best)
         chosen.add(best)
     assert len(chosen) > 1

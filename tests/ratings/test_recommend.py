@@ -10,7 +10,6 @@ from scipy.spatial.distance import cdist
 
 import simcli
 from simcli.analyses.ratings import neighborhood
-from simcli.api import request
 from simcli.data.dataset import Dataset
 from simcli.data.storage import to_bits, to_sparse
 from simcli.errors import SimcliError
@@ -112,7 +111,7 @@ def test_workers_and_company_change_no_bit(kit, monkeypatch, model):
     few = kit.recommend(table, **model, for_=["u9", "u2"])
     assert few == [row for rater in (9, 2) for row in everyone if row.rater == rater]
     cluster = SimpleNamespace(map=lambda task, bands: map(cloudpickle.loads(cloudpickle.dumps(task)), bands))
-    monkeypatch.setattr(request, "connect", lambda _: cluster)
+    monkeypatch.setattr("simcli.parallel.cluster.connect", lambda _: cluster)
     assert kit.recommend(table, **model, scheduler="anywhere") == everyone
 
 

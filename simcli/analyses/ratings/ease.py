@@ -1,17 +1,21 @@
 """Lists from EASE's weights, and predicted ratings with those weights as similarities."""
 
+import operator
+from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from simcli.analyses.ratings.model import Model, TopItems
 from simcli.analyses.ratings.reasons import Reasons, strongest
 from simcli.analyses.ratings.settings import Setting
-from simcli.analyses.ratings.training import Training
+from simcli.analyses.ratings.training import Expectation, Training
 from simcli.data.dataset import Array, Sparse
 from simcli.jit import Kernel
 from simcli.metrics.ease import Ease
 from simcli.metrics.ease.fit import fit_weights
+from simcli.metrics.ease.weights import Weights
 from simcli.parallel.workers import Workers
 
 _DAMPING = 0.03  # the weight with which the biases vote for their own estimate: about a close neighbour's
@@ -30,9 +34,16 @@ class EaseModel(Model):
         setting.preprocessing.refuse_all(setting.metric.name)
         ease = setting.metric.definition
         assert isinstance(ease, Ease)
-        self.weights = fit_weights(training.likes[:-1] if newcomer else training.likes, ease.penalty, workers)
+        likes = training.likes[:-1] if newcomer else training.likes
+        # Fitting starts on one core, which leaves another for the biases.
+        steps: list[Callable[[], Any]] = [
+            lambda: fit_weights(likes, ease.penalty, workers),
+            lambda: None if training.is_implicit else training.biases,
+        ]
+        self.weights: Weights
+        self.biases: Expectation | None
+        self.weights, self.biases = replace(workers, cluster=None, progress=None).map(operator.call, steps)
         self.compiled, self.newcomer = self.weights.catalogue.compiled, newcomer
-        self.biases = None if training.is_implicit else training.biases
 
     def top_items(self, raters: Array, n: int) -> list[TopItems]:
         likes = self.training.likes[raters]
@@ -44,7 +55,7 @@ class EaseModel(Model):
         likes = self.training.likes[raters]
         weights = self.weights.between(likes, listed)
         predicted, (_, _, support, credit) = self._votes(raters, listed, likes, weights)
-        because = strongest(likes, weights, self.compiled)
+        because = strongest(likes, weights, listed.shape[1], self.compiled)
         if not self.newcomer:
             is_popular = credit < _LEAST_SHARE * (credit + self.weights.intercepts_of(listed))
             because[is_popular], support[is_popular] = -1, 0
@@ -73,7 +84,7 @@ def _add_votes(starts: Array, likes: Array, residuals: Array, weights: Array, su
         own = sums[rater]
         for cell in range(np.uint64(starts[rater]), np.uint64(starts[rater + 1])):
             residual, liking = residuals[cell], np.float64(likes[cell])
-            for rank in range(weights.shape[1]):
+            for rank in range(sums.shape[2]):
                 weight = max(np.float64(weights[cell, rank]), 0.0)
                 own[0, rank] += weight * residual
                 own[1, rank] += weight

@@ -102,7 +102,13 @@ def given(ratings: Training, test: Training, note: Note) -> Holdout:
     if repeated := len(raters) - len(first):
         note(f"{other}: left out {plural(repeated, 'rating')} of items that the rater has rated already.")
     starts = starts_of(np.bincount(raters[first], minlength=len(place)))
-    both = Sparse(starts, items[first], np.hstack([known.cells, held.cells])[first], known.width, gaps=True)
+    both = Sparse(
+        starts,
+        items[first].astype(np.int32),
+        np.hstack([known.cells, held.cells])[first],
+        known.width,
+        gaps=True,
+    )
     description = f"the {plural(int(tested.sum()), 'rating')} of {other}"
     split = splits.Split(description, [np.flatnonzero(tested)], np.arange(len(tested)))
     return Holdout(Training(replace(ratings.data, ids=ids + strangers), both, ratings.feedback), split)

@@ -133,7 +133,7 @@ class Neighborhood(Model):
             place.copy(), rank.copy(), self.by_column.columns[voters], weights, own.starts, own.columns,
             sources.starts, sources.columns, sources.cells, np.full(likes.width, -1), credit,
         )  # fmt: skip
-        return Reasons(strongest(own, credit, self.compiled), support, predicted)
+        return Reasons(strongest(own, credit, listed.shape[1], self.compiled), support, predicted)
 
     def _score(self, predictor: str, totals: Array, priors: list[Array]) -> Array:
         kind = self.predictors.index(predictor)

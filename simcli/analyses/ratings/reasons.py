@@ -19,9 +19,9 @@ class Reasons(NamedTuple):
     predicted: Array  # the rating; NaN for implicit data
 
 
-def strongest(likes: Sparse, weights: Array, compiled: bool) -> Array:
-    """`Reasons.because`. `weights` has a row for each cell of `likes`, and a column for each listed item."""
-    shape = likes.shape[0], weights.shape[1]
+def strongest(likes: Sparse, weights: Array, n: int, compiled: bool) -> Array:
+    """`Reasons.because`. `weights` has a row for each cell of `likes`, and a column for each of n places."""
+    shape = likes.shape[0], n
     above_zero = np.full(shape[0] * shape[1], -np.finfo(np.float32).tiny, float)
     heaps = Heaps(above_zero, MOST_REASONS, False, False, compiled)
     _offer.runner(compiled)(likes.starts, likes.columns, likes.cells, weights, heaps.entries, heaps.limits)
@@ -31,7 +31,7 @@ def strongest(likes: Sparse, weights: Array, compiled: bool) -> Array:
 
 @Kernel
 def _offer(starts: Array, items: Array, likes: Array, weights: Array, entries: Array, limits: Array) -> None:
-    n = weights.shape[1]
+    n = len(entries) // (len(starts) - 1)
     for rater in range(len(starts) - 1):
         for cell in range(np.uint64(starts[rater]), np.uint64(starts[rater + 1])):
             for rank in range(n):

@@ -8,7 +8,7 @@ import numpy as np
 from simcli.data.dataset import Array, Dataset, Sparse
 from simcli.data.storage import find_cell, transposed
 from simcli.errors import SimcliError
-from simcli.features.liking import Feedback, feedback_of, liking, only
+from simcli.features.liking import Feedback, column_totals, feedback_of, liking, only
 from simcli.jit import Kernel
 
 _LARGEST = 1e60  # the spread of squared errors takes fourth powers
@@ -71,7 +71,7 @@ class Training:
     @cached_property
     def rater_counts(self) -> Array:
         """For each item."""
-        return np.bincount(self.table.columns, minlength=self.table.width)
+        return column_totals(self.table)
 
     @cached_property
     def typical_rater_count(self) -> int:
@@ -81,7 +81,7 @@ class Training:
     @cached_property
     def popularity(self) -> Array:
         """Each item's mean liking over all raters, where not rating it counts as 0."""
-        return np.bincount(self.likes.columns, self.likes.cells, self.likes.width) / self.likes.shape[0]
+        return column_totals(self.likes, self.likes.cells) / self.likes.shape[0]
 
     @cached_property
     def most_popular(self) -> Array:
@@ -99,7 +99,7 @@ class Training:
         table, mean = self.table, float(self.table.cells.mean())
         of_rater, of_item, totals = np.zeros(table.shape[0]), np.zeros(table.width), np.zeros(table.width)
         sweep = _sweep.runner(len(table.cells) > _PLAIN_CELLS)
-        arrays = table.starts, table.columns.astype(np.uint32), table.cells, of_rater, of_item, totals
+        arrays = table.starts, table.columns.view(np.uint32), table.cells, of_rater, of_item, totals
         sweep(*arrays, mean, False)
         for _ in range(_SWEEPS):
             of_item[:], totals[:] = totals / (self.rater_counts + _PRIOR), 0

@@ -8,8 +8,9 @@ import numpy as np
 from simcli.data.dataset import Array, Dataset, Sparse
 from simcli.data.storage import transposed
 from simcli.errors import SimcliError
-from simcli.features.liking import feedback_of, liking
-from simcli.metrics.ease.fit import LINKS, fit_weights
+from simcli.features.liking import feedback_of, liking, without_unused_columns
+from simcli.metrics.ease.fit import fit_weights
+from simcli.metrics.ease.links import LINKS
 from simcli.metrics.ease.weights import Weights
 from simcli.metrics.metric import Metric
 from simcli.parallel.workers import Workers
@@ -36,7 +37,7 @@ class Ease:
         self, metric: Properties, data: Dataset, options: FitOptions, workload: Workload
     ) -> FittedEase:
         options.preprocessing.refuse_all(metric.name)
-        by_item, feedback = feedback_of(data)
+        by_item, feedback = feedback_of(without_unused_columns(data))
         weights = fit_weights(liking(transposed(by_item)[0], feedback), self.penalty, options.workers)
         options.note(f"ease takes the rows for items and the columns for their raters. {method_of(weights)}")
         return FittedEase(metric, data, workload, weights)

@@ -4,15 +4,18 @@ Items go by their positions, in which the core comes first. Columns are passed a
 spares each look-up a test for a negative index.
 """
 
+from typing import Any
+
 import numpy as np
 
 from simcli.data.dataset import Array
 from simcli.jit import Kernel
-from simcli.jit.lanes import REGISTER_BYTES, prefetch, registers
+from simcli.jit.lanes import REGISTER_BYTES, lowest_bit, prefetch, registers
 from simcli.search.heaps import push
 
 PANEL = REGISTER_BYTES // 4  # the float32 sums that stay in registers
-_RUN = 64  # sums that are compared with a heap's limit at a stroke
+_LINE = 16  # cells in a cache line
+_RUN = 32  # sums that are compared with a heap's limit at a stroke
 
 
 @Kernel
@@ -32,6 +35,18 @@ def sort_core_first(
         new_starts[row + 1] = end
 
 
+def _fetch_row(columns: Array, cells: Array, first: int, end: int) -> None:
+    """Rows are visited in no order, so waiting for memory would take most of the time."""
+    for cell in range(first, end + _LINE - 1, _LINE):
+        prefetch(columns, cell)
+        prefetch(cells, cell)
+
+
+def _add_row(sums: Array, factor: Any, columns: Array, cells: Array, first: int, end: int) -> None:
+    for cell in range(np.uint64(first), np.uint64(end)):
+        sums[columns[cell]] += factor * cells[cell]
+
+
 @Kernel
 def gram_rows(
     items: Array, item_starts: Array, raters: Array, own_cells: Array,
@@ -42,14 +57,10 @@ def gram_rows(
         sums, last = gram[item], item_starts[item + 1] - 1
         for at in range(item_starts[item], last + 1):
             prefetch(starts, raters[min(at + 8, last)])
-            ahead = starts[raters[min(at + 4, last)]]
-            for step in range(0, 48, 16):
-                prefetch(columns, ahead + step)
-                prefetch(cells, ahead + step)
-            prefetch(cells, own_cells[min(at + 4, last)])
+            ahead = min(at + 2, last)
+            _fetch_row(columns, cells, starts[raters[ahead]], own_cells[ahead] + 1)
             own = np.float64(cells[own_cells[at]])
-            for cell in range(np.uint64(starts[raters[at]]), np.uint64(own_cells[at] + 1)):
-                sums[columns[cell]] += own * cells[cell]
+            _add_row(sums, own, columns, cells, starts[raters[at]], own_cells[at] + 1)
 
 
 @Kernel
@@ -69,7 +80,7 @@ def core_sums(starts: Array, ends: Array, columns: Array, cells: Array, panels: 
                 out[lane] = totals[lane]
 
 
-def _offer(sums: Array, at: int, labels: Array, entries: Array, limits: Array, heap: int) -> None:
+def _offer(sums: Array, at: Any, labels: Array, entries: Array, limits: Array, heap: int) -> None:
     cost = -np.float64(sums[at])
     if cost <= limits[heap] and cost != 0:
         push(entries, limits, heap, (cost, 0.0, np.float64(labels[at])), False, False)
@@ -93,25 +104,23 @@ def largest_sums(
         steps, last = 0, starts[row + 1] - 1
         for cell in range(starts[row], last + 1):
             prefetch(begins, columns[min(cell + 8, last)])
-            ahead = begins[columns[min(cell + 4, last)]]
-            for step in range(0, 48, 16):
-                prefetch(targets, ahead + step)
-                prefetch(weights, ahead + step)
+            ahead = columns[min(cell + 2, last)]
+            _fetch_row(targets, weights, begins[ahead], ends[ahead])
             via, factor = columns[cell], cells[cell]
             steps += ends[via] - begins[via]
-            for link in range(np.uint64(begins[via]), np.uint64(ends[via])):
-                sums[targets[link]] += factor * weights[link]
+            _add_row(sums, factor, targets, weights, begins[via], ends[via])
         for cell in range(skip_starts[row], skip_starts[row + 1]):
             sums[skipped[cell]] = 0
 
         # Where few sums were touched, finding them again is quicker than looking at them all.
         are_few = 8 * steps < len(sums) - initial.shape[1]
         for start in range(0, initial.shape[1] if are_few else len(sums), _RUN):
-            run, least, passing = sums[start:], np.float32(-limits[row]), 0
+            run, least, passing = sums[start:], np.float32(-limits[row]), np.int64(0)
             for at in range(_RUN):
-                passing |= (run[at] >= least) & (run[at] != 0)
-            for at in range(_RUN if passing else 0):
-                _offer(sums, start + at, labels, entries, limits, row)
+                passing |= np.int64((run[at] >= least) & (run[at] != 0)) << at
+            while passing:
+                _offer(sums, start + np.int64(lowest_bit(passing)), labels, entries, limits, row)
+                passing &= passing - 1
             for at in range(_RUN):
                 run[at] = 0
         for cell in range(starts[row], last + 1 if are_few else 0):
@@ -121,25 +130,29 @@ def largest_sums(
 
 @Kernel
 def look_up(
-    starts: Array, sources: Array, listed: Array, panels: Array,
-    link_starts: Array, targets: Array, weights: Array, place: Array, found: Array,
+    starts: Array, sources: Array, listed: Array, by_target: Array,
+    link_starts: Array, targets: Array, weights: Array, rank_of: Array, found: Array,
 ) -> None:  # fmt: skip
     """The weight from each item of a row to each of the row's `listed` items, where -1 lists none.
 
-    `found` is all 0, with a row for each cell. `place` is working room, all -1, with a spare entry.
+    `found` is all 0, with a row for each cell and a spare last column, which takes the links that lead
+    elsewhere. `rank_of` is working room that starts out pointing there, with a spare entry for -1.
     """
-    core = panels.shape[1]
+    core, n = len(by_target) - 1, listed.shape[1]
     for row in range(len(listed)):
-        for rank in range(listed.shape[1]):
-            place[listed[row, rank]] = rank
-        for cell in range(starts[row], starts[row + 1]):
-            source, out = sources[cell], found[cell]
-            for rank in range(listed.shape[1] if source < core else 0):
-                target = listed[row, rank]
-                if target >= 0 and target < core:
-                    out[rank] = panels[np.uint64(target // PANEL), source, np.uint64(target % PANEL)]
+        first, end = np.uint64(starts[row]), np.uint64(starts[row + 1])
+        for rank in range(n):
+            target = listed[row, rank]
+            rank_of[target] = rank
+            if target >= 0 and target < core:
+                column = by_target[target]
+                for cell in range(first, end):
+                    found[cell, rank] = column[np.uint64(np.minimum(sources[cell], core))]
+        for cell in range(first, end):
+            source, out = np.int64(sources[cell]), found[cell]
+            ahead = np.int64(sources[np.minimum(np.int64(cell) + 4, len(sources) - 1)])
+            _fetch_row(targets, weights, link_starts[ahead], link_starts[ahead + 1])
             for link in range(np.uint64(link_starts[source]), np.uint64(link_starts[source + 1])):
-                if place[targets[link]] >= 0:
-                    out[place[targets[link]]] = weights[link]
-        for rank in range(listed.shape[1]):
-            place[listed[row, rank]] = -1
+                out[rank_of[targets[link]]] = weights[link]
+        for rank in range(n):
+            rank_of[listed[row, rank]] = n

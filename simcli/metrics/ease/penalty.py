@@ -16,15 +16,18 @@ def choose_penalty(gram: Array, means: Array, count: int, sample: Array) -> floa
     """
     variances, axes = np.linalg.eigh(gram - count * np.outer(means, means))
     rotated = (sample - means) @ axes
-    sizes = np.maximum((sample**2).sum(axis=1), 1)  # or the few who rate everything would decide
+    lengths = np.linalg.norm(sample, axis=1)
 
-    def error(penalty: float) -> float:
+    def agreement(penalty: float) -> float:
         inverse = 1 / (np.maximum(variances, 0) + penalty)
         solved = rotated * inverse @ axes.T
         residuals = solved / (axes**2 @ inverse)
         # An item does not predict itself, so its own part in a rater's leverage is taken out.
         leverage = (rotated**2 @ inverse + 1 / count)[:, None] - solved * residuals
-        return float((((residuals / np.maximum(1 - leverage, 1e-9)) ** 2).sum(axis=1) / sizes).sum())
+        predicted = sample - residuals / np.maximum(1 - leverage, 1e-9)
+        # A cosine, since the level of a rater's scores makes no difference to their list.
+        sizes = np.maximum(lengths * np.linalg.norm(predicted, axis=1), 1e-12)
+        return float(((predicted * sample).sum(axis=1) / sizes).sum())
 
     # A penalty acts like so many raters who like one item alone. They should not outnumber the real ones.
-    return min((each for each in _CANDIDATES if each <= count), key=error)
+    return max((each for each in _CANDIDATES if each <= count), key=agreement)

@@ -58,6 +58,7 @@ class Weights:
     catalogue: Catalogue
     penalty: float
     panels: Array  # the weights within the core, cut into panels of columns
+    by_target: Array  # the same transposed, with a last row and column of zeros for the items outside
     links: Sparse  # the largest weights of the other pairs, by position
     intercepts: Array  # of the core, as wide as its panels
 
@@ -77,13 +78,17 @@ class Weights:
         return catalogue.largest_sums(table, second, sums, (likes.starts, self._positions(likes)), k)
 
     def between(self, rows: Sparse, listed: Array) -> Array:
-        """For each cell of `rows`, the weights from its item to the items that `listed` has for its row."""
+        """For each cell of `rows`, the weights from its item to the items that `listed` has for its row.
+
+        A last column holds nothing of use.
+        """
         catalogue, links = self.catalogue, self.links
-        found = np.zeros((len(rows.columns), listed.shape[1]), np.float32)
+        n = listed.shape[1]
+        found = np.zeros((len(rows.columns), n + 1), np.float32)
         targets = np.where(listed >= 0, catalogue.position[listed].astype(np.int64), -1)
         loops.look_up.runner(catalogue.compiled)(
-            rows.starts, self._positions(rows), targets, self.panels,
-            links.starts, links.columns, links.cells, np.full(links.width + 1, -1, np.int32), found,
+            rows.starts, self._positions(rows), targets, self.by_target,
+            links.starts, links.columns, links.cells, np.full(links.width + 1, n, np.uint32), found,
         )  # fmt: skip
         return found
 
