@@ -85,7 +85,11 @@ def cluster_sets():
     yield "9 overlapping groups", False, *touching(9, 3, 120, seed=202)
     yield "24 touching groups in 3 columns", False, *touching(24, 4, 60, 3, seed=203)
     for name, parts in made_up_shapes(np.random.default_rng(200)).items():
-        yield name, False, *plane(np.vstack(parts), np.arange(len(parts)).repeat(list(map(len, parts))))
+        yield (
+            name,
+            "ring" in name,
+            *plane(np.vstack(parts), np.arange(len(parts)).repeat(list(map(len, parts)))),
+        )
 
 
 def made_up_shapes(random):

@@ -26,6 +26,14 @@ def spirals():
     return np.column_stack([turn * np.cos(angle), turn * np.sin(angle)]), classes
 
 
+def groups_in_a_ring():
+    """Strewn at random, so that the ring has thin places."""
+    points, classes = blobs([(-3, 0), (3, 0)], 60, 0.8)
+    angle = np.random.default_rng(0).uniform(0, 2 * np.pi, 400)
+    ring = 10 * np.column_stack([np.cos(angle), np.sin(angle)]) + blobs([(0, 0)], 400, 0.4)[0]
+    return np.vstack([points, ring]), np.append(classes, [2] * 400)
+
+
 def agreement(found, classes):
     return adjusted_rand_score(classes, found.cluster.fillna(0))
 
@@ -85,6 +93,7 @@ def test_no_swap_betters_the_medoids():
         pytest.param(blobs(THREE, 20, 0), 1, id="copies"),
         pytest.param(datasets.make_moons(300, noise=0.06, random_state=0), 0.98, id="moons"),
         pytest.param(datasets.make_circles(400, noise=0.04, factor=0.4, random_state=0), 0.98, id="rings"),
+        pytest.param(groups_in_a_ring(), 0.98, id="groups in a ring"),
         pytest.param(spirals(), 1, id="spirals"),
     ],
 )

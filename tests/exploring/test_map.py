@@ -46,11 +46,13 @@ def test_rows_beyond_the_sample_take_their_true_places_on_a_plane(monkeypatch):
     assert_close(pdist(points_of(found)), pdist(table), 1e-8)
 
 
-def test_tsne_parts_groups_that_a_plane_cannot_hold(monkeypatch):
+def test_tsne_parts_groups_that_a_plane_cannot_hold(monkeypatch, capsys):
     monkeypatch.setattr(mapping, "LAID_OUT", 160)
     table, classes = blobs(12 * np.eye(8), 30)
-    found = simcli.map(table, "euclidean")
+    shares = []
+    found = simcli.map(table, "euclidean", progress=shares.append)
     points = points_of(found)
+    assert 0.5 in shares and not capsys.readouterr().out
     assert found.attrs["method"] == "tsne"
     assert KNeighborsClassifier().fit(points[::2], classes[::2]).score(points[1::2], classes[1::2]) == 1
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from simcli.analyses.exploring.distances import Distances, require_room, sample
+from simcli.analyses.exploring.tsne import tsne
 from simcli.data.dataset import Array, Labels
 
 LAID_OUT = 2500  # rows; the rest are placed beside them
@@ -58,7 +59,7 @@ def lay_out(distances: Distances, method: str, seed: int) -> Layout:
     is_enough = count < _LEAST_FOR_TSNE or flat.faithfulness.correlation >= _FLAT_ENOUGH
     if method == "pcoa" or (method == "auto" and is_enough) or not points.any():
         return flat
-    curved = layout("tsne", _tsne(distances, rows, points[rows], seed))
+    curved = layout("tsne", tsne(distances, rows, points[rows], seed))
     is_better = curved.faithfulness.neighbors_kept > flat.faithfulness.neighbors_kept
     return curved if method == "tsne" or is_better else flat
 
@@ -92,33 +93,6 @@ def _top_eigenvectors(symmetric: Array) -> tuple[Array, Array]:
 
         values, vectors = eigsh(symmetric, 2, which="LA", rng=0)
     return values[:-3:-1], vectors[:, :-3:-1]
-
-
-def _tsne(distances: Distances, rows: Array, start: Array, seed: int) -> Array:
-    """Starting from PCoA keeps the large shape. Any other row goes to the middle of its nearest in `rows`."""
-    from sklearn.manifold import TSNE
-    from threadpoolctl import threadpool_limits
-
-    start = start / start[:, 0].std() + np.random.default_rng(seed).normal(0, 1e-3, start.shape)
-    perplexity = min(30, (len(rows) - 1) / 3)
-    tsne = TSNE(perplexity=perplexity, metric="precomputed", init=start * 1e-4, max_iter=500)
-    with threadpool_limits(1):  # its sums depend on the number of threads
-        laid_out = tsne.fit_transform(distances.among(rows).square() / distances.far)
-    points = np.zeros((len(distances), 2))
-    points[rows] = laid_out
-    if len(rows) < len(distances):
-        nearest, _ = distances.nearest(np.arange(3), rows)
-        around = points[np.where(nearest < 0, np.maximum(nearest[:, :1], rows[0]), nearest)]
-        points = _middle(around)
-        points[rows] = laid_out
-    return points
-
-
-def _middle(around: Array) -> Array:
-    """For each row, the mean of three points, in which one that lies far from the others counts little."""
-    apart = np.linalg.norm(around[:, :, None] - around[:, None], axis=3) + 1e-9
-    weights = 1 / np.sort(apart, axis=2)[:, :, 1:2] ** 2
-    return np.asarray((around * weights).sum(axis=1) / weights.sum(axis=1))
 
 
 def _faithfulness(truth: Array, points: Array) -> Faithfulness:

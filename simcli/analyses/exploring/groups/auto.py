@@ -11,6 +11,7 @@ from simcli.analyses.exploring.groups.trees import across_gaps
 from simcli.data.dataset import Array
 
 _LEAST_TO_SPLIT, _LEAST_CHAIN, _LEAST_FOR_SHAPES = 20, 10, 60  # rows
+_HANDFUL = 30  # rows
 _MOST_ROUNDS = 4  # of setting stray rows aside
 _NONE, _STRONG = 0.25, 0.75  # silhouettes
 # An even band gives a spectral ratio of 4, so a faint one counts only if the border is the sparsest place.
@@ -53,7 +54,9 @@ def find_groups(square: Array, stepped: bool = False) -> Grouping:
     found = None if stepped else _split(rest, compact, graph, within=None)
     if found is None:
         # A handful of rows is too few to show a valley, however plain the groups are.
-        is_plain = compact.silhouette >= _STRONG and np.bincount(compact.groups).min() > 1
+        is_plain = (
+            len(rest) < _HANDFUL and compact.silhouette >= _STRONG and np.bincount(compact.groups).min() > 1
+        )
         is_chance = compact.silhouette < _NONE and not compact.is_real
         best = compact_groups(rest, 2) if is_chance else compact.groups
         found = Grouping(best, "compact", bool(compact.is_real or is_plain))

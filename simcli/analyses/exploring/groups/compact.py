@@ -12,7 +12,7 @@ _CANDIDATES = 4
 _MOST_MOVES = 30
 _SHALLOW = 0.75  # a valley, as a share of the height at the centres
 _SURE = 3  # standard deviations
-_ALLOWANCE = 0.2  # a first split gets the benefit of the doubt; the many later ones would abuse it
+_DOUBT = 0.2  # a first split gets the benefit of the doubt; the many later ones would abuse it
 
 
 class Compact(NamedTuple):
@@ -41,28 +41,27 @@ def best_compact_groups(square: Array, graph: measures.Graph, is_first: bool) ->
 
     def rated(at: int) -> tuple[float, Array, float, float]:
         groups = _tidied(square, cut(tree, ks[at]))
-        silhouette, sparsity = (
-            measures.mean_silhouette(square, groups),
-            measures.border_sparsity(groups, graph),
-        )
+        silhouette = measures.mean_silhouette(square, groups)
+        sparsity = measures.border_sparsity(groups, graph)
         return jumps[at] * silhouette * sparsity, groups, silhouette, sparsity
 
     ratings = sorted(map(rated, np.union1d(*orders).tolist()), key=lambda rating: -rating[0])
     for _, groups, silhouette, sparsity in ratings:
-        if _are_real(
-            valleys := measures.valleys(square, groups, graph.nearest), sparsity, _ALLOWANCE * is_first
-        ):
+        valleys = measures.valleys(square, groups, graph.nearest)
+        if _are_real(valleys, sparsity, is_first):
             return Compact(groups, silhouette, True, valleys.worst <= _SHALLOW)
     return Compact(*ratings[0][1:3], False, False)
 
 
-def _are_real(valleys: measures.Valleys, sparsity: float, allowance: float) -> bool:
+def _are_real(valleys: measures.Valleys, sparsity: float, is_first: bool) -> bool:
     """The less sparse the borders are, the deeper the valleys must be.
 
     A bent band has few rows on the straight line too, but it is no sparser there, and its links cross.
     """
-    is_deep = valleys.mean <= min(_SHALLOW, 2 * (sparsity - 0.5) + allowance)
-    return is_deep and valleys.z >= _SURE and (valleys.links <= _SHALLOW or sparsity >= measures.SPARSEST)
+    doubt = _DOUBT * is_first
+    is_deep = valleys.mean <= min(_SHALLOW, 2 * (sparsity - 0.5) + doubt)
+    is_cut = valleys.links <= 0.5 + doubt or sparsity >= measures.SPARSEST
+    return is_deep and is_cut and valleys.z >= _SURE
 
 
 def _tidied(square: Array, groups: Array) -> Array:
