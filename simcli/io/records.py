@@ -10,6 +10,7 @@ import numpy as np
 
 from simcli.data.dataset import Compound, Dataset, Numbered
 from simcli.errors import Note, SimcliError, plural
+from simcli.io import vocabulary
 from simcli.io.column import Column
 from simcli.io.content import check_sheet, opened, read_content
 from simcli.io.notation import Notation
@@ -40,7 +41,7 @@ def load_records(
         tables = [_table(content, options) for _, content in contents]
         sides = []
         for table, compared, id_ in zip(tables, _compared(tables, options, on), _ids(tables, options.id)):
-            data = cells_dataset(table, ReadOptions(id=id_))
+            data = _with_ids(table, id_)
             columns = [_text(table, table.columns[at], dates_alike, note) for at in compared]
             names = list(data.written)
             columns = [replace(column, name=names[at]) for column, at in zip(columns, compared)]
@@ -82,6 +83,17 @@ def _ids(tables: list[Table], wanted: str | None) -> list[str | None]:
         return [wanted] * len(tables)
     has = [fold(wanted) in map(fold, table.names) for table in tables]
     return [wanted if own or not any(has) else None for own in has]
+
+
+def _with_ids(table: Table, wanted: str | None) -> Dataset:
+    """A DataFrame's ids are its own index, unless that only numbers it and a column is headed as ids."""
+    index = table.ids
+    if wanted is not None or not table.as_given or (index is not None and (index.name or index.is_text)):
+        return cells_dataset(table, ReadOptions(id=wanted))
+    data = cells_dataset(replace(table, ids=None), ReadOptions())
+    if vocabulary.names_id(data.row_title or ""):
+        return data
+    return cells_dataset(replace(table, guess=False), ReadOptions())
 
 
 def _in_either(tables: list[Table], wanted: Sequence[str], option: str) -> list[list[int]]:

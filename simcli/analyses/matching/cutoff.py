@@ -17,7 +17,7 @@ _ROOM = 1e-3  # keeps the logarithm of an equal row's distance finite
 _EQUAL = 1 - 1e-5
 
 # A short list has too few decoys to show its look-alikes, so a dozen are assumed. One in 32 scores over ½.
-ASSUMED = 12 * (1 - GRID) ** 5
+_ASSUMED = 12 * (1 - GRID) ** 5
 
 
 class Cutoff(NamedTuple):
@@ -56,9 +56,14 @@ def unmatched_share(best: Array, decoys: Array) -> float:
     return min(1.0, float(np.mean(best < GRID[middle]) / by_chance[middle])) if by_chance[middle] else 1.0
 
 
-def choose(scores: Array, chance: Array) -> Cutoff:
-    """The score that leaves the most true pairs less false ones, moved to the middle of its gap."""
-    gain = at_least(scores) - 2 * chance
+def choose(scores: Array, chance: Array, caution: float = 1) -> Cutoff:
+    """The score that leaves the most true pairs less false ones, moved to the middle of its gap.
+
+    `chance` counts the decoys at each score of GRID, and `caution` multiplies those that are assumed.
+    """
+    doubt = np.sqrt(chance)  # a count's standard error
+    chance = chance + caution * _ASSUMED
+    gain = at_least(scores) - 2 * (chance + doubt)
     lowest = GRID[gain.argmax()]
     refused = scores[scores < lowest].max(initial=0.0)
     if lowest > scores.max(initial=-1.0):  # nothing is taken, so it says what one pair would have needed

@@ -10,6 +10,7 @@ from simcli.data.dataset import Array, starts_of
 
 _NEAREST = 16  # the nearer half may be duplicates, and the farther half are the rivals
 _LEAST = 0.15  # no cut-off that is found from the scores lies lower
+_CLOSEST_RIVALS = 0.5  # closer ones are more likely duplicates too
 _SAMPLED = 8  # rows of a large group stand for it
 
 
@@ -21,7 +22,7 @@ class Groups:
         self.neighbor, near = similarity.nearest(0, _NEAREST)
         rivals = near[:, _NEAREST // 2 :].mean(axis=1) * similarity.by_rivals
         # A row with dozens of duplicates has no rival in its list, so it gets a typical row's.
-        self.rivals = np.minimum(rivals, np.median(rivals))
+        self.rivals = np.minimum(rivals, min(np.median(rivals), _CLOSEST_RIVALS))
         self.count = len(near)
         rows, least = np.arange(self.count), _LEAST if threshold is None else min(_LEAST, threshold)
         self.scores = self._list_scores(rows, self.neighbor, near)
@@ -57,7 +58,7 @@ class Groups:
             share = cutoff.at_least(decoys) / len(decoys)
             # While such merges are rare each takes two groups, and in the end there is one for every group.
             chance = len(decoys) * np.where(cutoff.GRID < _LEAST, 1, share * (1 + share) / 2)
-            found = cutoff.choose(self.merges.score, chance + cutoff.ASSUMED)
+            found = cutoff.choose(self.merges.score, chance)
             found = found._replace(score=max(found.score, _LEAST))
         return found
 

@@ -43,7 +43,9 @@ class Links:
             back, theirs = lists[1].neighbor[:, 0], lists[1].similarity[:, 0]
             new = np.flatnonzero((back >= 0) & (neighbor[back] != np.arange(len(back))[:, None]).all(axis=1))
             i, j, similarity = np.append(i, back[new]), np.append(j, new), np.append(similarity, theirs[new])
-        self.candidates = Pairs(i, j, self.score(i, j, similarity)).best_first()
+        found = Pairs(i, j, self.score(i, j, similarity))
+        is_nearest = j == neighbor[i, 0]
+        self.candidates = found.only((found.score > 0) | is_nearest | (not by_rivals)).best_first()
 
     @classmethod
     def of(cls, similarity: Similarity, many: bool) -> Links:
@@ -65,12 +67,12 @@ class Links:
         best = np.full(sizes[side], -1.0)
         best[taken[side]] = taken.score
         # In a lookup, a stranger comes back under as many spellings as anything else does.
-        assumed = caution * cutoff.ASSUMED * max(1, len(taken.b)) / max(1, len(np.unique(taken.b)))
+        caution *= max(1, len(taken.b)) / max(1, int(np.count_nonzero(np.bincount(taken.b))))
         found = Cutoff(cutoff.FIRST_GUESS, np.empty(0))
         for _ in range(ROUNDS):
             decoys = self._decoys(side, best >= found.score)
             unmatched = cutoff.unmatched_share(best, decoys)
-            found = cutoff.choose(taken.score, unmatched * cutoff.at_least(decoys) + assumed)
+            found = cutoff.choose(taken.score, unmatched * cutoff.at_least(decoys), caution)
         return found
 
     def assigned(self, rows: list[Distinct]) -> Pairs:

@@ -91,7 +91,7 @@ def _similarity(sides: list[Dataset], metric: Metric | None, options: FitOptions
         return MetricSimilarity(metric, columns, partial(_distinct, sides, options.note), options)
     terms = RecordTerms(columns)
     rows = _distinct(sides, options.note, terms.cells)
-    weights = column_weights(terms, rows, options.workers)
+    weights = column_weights(columns, terms, rows, options.workers)
     for side, own in zip(sides, weights):
         if slight := [column.name for column, weight in zip(side.compounds, own) if weight < _LITTLE_WEIGHT]:
             options.note(

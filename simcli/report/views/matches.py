@@ -67,7 +67,7 @@ def verdict(matches: Matches) -> tuple[str, str]:
     """How many rows matched, and at what cut-off."""
     if matches.groups is None:
         shares = (
-            f"{len(np.unique(rows)):,} of {plural(len(side.ids), 'row')} of {side.source}"
+            f"{np.count_nonzero(np.bincount(rows)):,} of {plural(len(side.ids), 'row')} of {side.source}"
             for side, rows in zip(matches.sides, matches.pairs)
         )
         counts = f"Matched {' with '.join(shares)}." if matches.accepted else "No rows match."
