@@ -13,7 +13,7 @@ from simcli.report.table import Coded
 
 _STRIDE = 4 * LANES  # bytes copied at a stroke, so every buffer ends in this much room
 _CHUNK_BYTES = 2**22
-_PLAIN = re.compile(r"[\w .:/-]+")
+_PLAIN = re.compile(r"[\w .:;/-]+")
 _NUMBER = 26  # the longest that one can be, with room to spare
 
 
@@ -76,7 +76,7 @@ class Splicer:
                 if vocabulary:
                     np.add(part, np.int64(vocabulary[0]), out=out)
                 elif isinstance(part, list):
-                    np.add(in_order, fresh.add([self.token(cell) for cell in part]), out=out)
+                    np.add(in_order, self._add_names(fresh, part), out=out)
                 else:
                     np.add(in_order, fresh.add_list(self.numbers(part)), out=out)
             lines = np.empty(count * width + fresh.size + _STRIDE, np.uint8)
@@ -89,14 +89,17 @@ class Splicer:
         """The first name's token, which follows the one for no name, and the longest one's length."""
         key = names if isinstance(names, tuple) else id(names)
         if key not in self.vocabularies:
-            if (listed := self._plain(names)) is not None:
-                quote = self.token("0")[:1].strip(b"0")
-                listed = listed.replace(b",", b"%b,%b" % (quote, quote))
-                first = self.known.add_list(b"[%b,%b%b%b]" % (self.token(None), quote, listed, quote))
-            else:
-                first = self.known.add([self.token(name) for name in (None, *names)])
-            self.vocabularies[key] = names, first + 1, int(np.diff(self.known.parts[-1][1]).max())
+            first = self._add_names(self.known, names)
+            self.vocabularies[key] = names, first, int(np.diff(self.known.parts[-1][1]).max())
         return self.vocabularies[key][1:]
+
+    def _add_names(self, tokens: _Tokens, names: Sequence[Any]) -> int:
+        """Returns the first name's token."""
+        if (listed := self._plain(names)) is None:
+            return tokens.add([self.token(name) for name in (None, *names)]) + 1
+        quote = self.token("0")[:1].strip(b"0")
+        listed = listed.replace(b",", b"%b,%b" % (quote, quote))
+        return tokens.add_list(b"[%b,%b%b%b]" % (self.token(None), quote, listed, quote)) + 1
 
     def _plain(self, names: Sequence[str]) -> bytes | None:
         """The names between commas, if no dialect would escape any of them."""
