@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,8 +15,8 @@ from simcli.scoring.sums.formula import Largest, Sums, Term, arity
 
 def load(path: str, name: str) -> Metric | Callable[..., Metric]:
     names: dict[str, Any] = {"__name__": "simcli_custom_metric", "__file__": path}
-    with redirect_stdout(sys.stderr):  # stdout is for data
-        exec(compile(Path(path).read_bytes(), path, "exec"), names)
+    with open(path, "rb") as file, redirect_stdout(sys.stderr):  # stdout is for data
+        exec(compile(file.read(), path, "exec"), names)
     if name not in names:
         metrics = [key for key, value in names.items() if isinstance(value, Metric)]
         raise SimcliError(f"{path} defines no {name!r}.{suggest(name, metrics)}")

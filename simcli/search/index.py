@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
@@ -13,18 +12,12 @@ from simcli.scoring.scorer import Scorer
 from simcli.scoring.sums.dense import DenseRoute
 from simcli.scoring.sums.scorer import SumScorer
 from simcli.search.blas import blas_search
-from simcli.search.exhaustive import exhaustive, has_long_lists
-from simcli.search.float32 import Float32Screen, fits_float32
+from simcli.search.exhaustive import exhaustive
 from simcli.search.graph import NeighborGraph, joined
-from simcli.search.int16 import Int16Screen
-from simcli.search.kdtree import KDTree
 from simcli.search.query import Query
-from simcli.search.screening import MakeScreen, screened
 from simcli.search.sparse import sparse_search
 
-SCREEN_FROM = 2**22  # pairs
 _FEWEST_SCREENED = 64  # queries, which must repay preparing a screen
-_TREE_COLUMNS = 8
 
 
 @runtime_checkable
@@ -87,25 +80,8 @@ def _search_sums(
         and (found := blas_search(scorer, query, rows, workers))
     ):
         return found
-    screen = _screen_for(scorer, query, len(rows))
-    return screened(query, screen, rows, workers) if screen else None
-
-
-def _screen_for(scorer: SumScorer, query: Query, rows: int) -> MakeScreen | None:
-    hints, route, references = scorer.hints, scorer.route, scorer.shape[1]
-    many = route.compiled and rows * references >= SCREEN_FROM
-    if not (many and (query.threshold is not None or query.k <= 1024)) or has_long_lists(query):
+    if not scorer.route.compiled:
         return None
-    few_columns = route.width <= _TREE_COLUMNS and references >= 16 << route.width
-    if hints.monotone and not scorer.formula.fragile and few_columns:
-        return partial(KDTree, scorer)
-    if hints.proxy and not route.weighted and route.width <= 1024**hints.proxy_norm:
-        return partial(Int16Screen, scorer, k=query.k if query.threshold is None else 0)
-    if (
-        hints.steady
-        and not route.weighted
-        and fits_float32(route.y)
-        and (scorer.itself or fits_float32(route.x))
-    ):
-        return partial(Float32Screen, scorer)
-    return None
+    from simcli.search.screens import search_with_screen  # compiled loops, which small jobs need not load
+
+    return search_with_screen(scorer, query, rows, workers)

@@ -47,7 +47,7 @@ def test_scores_are_the_textbooks(local):
 
 @pytest.mark.parametrize("asked", [{}, {"query": ["5"]}])
 def test_a_compiled_search_finds_the_textbooks_neighbours(asked, monkeypatch):
-    monkeypatch.setattr("simcli.search.index.SCREEN_FROM", 1)
+    monkeypatch.setattr("simcli.search.screens.SCREEN_FROM", 1)
     rows, classes = table(900, width=10)
     expected = textbook(rows, classes, rows, local=10)
     np.fill_diagonal(expected, np.inf)

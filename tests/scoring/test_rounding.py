@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
-from simcli.search import index
 from tests.support import GAP, ROUTES, assert_close, matrix, neighbors
 
 on_every_route = pytest.mark.parametrize("route", ROUTES)
@@ -37,7 +36,7 @@ def test_a_pair_exactly_at_the_threshold_is_listed(metric, cents, threshold, off
 @pytest.mark.parametrize("width", [2, 9])
 @pytest.mark.parametrize("k", [None, 300])
 def test_screens_keep_the_pairs_at_the_threshold(width, k, monkeypatch):
-    monkeypatch.setattr(index, "SCREEN_FROM", 0)
+    monkeypatch.setattr("simcli.search.screens.SCREEN_FROM", 0)
     exact = np.random.default_rng(0).integers(0, 40 if width == 2 else 3, (400, width))
     found = neighbors((exact + 10**7) / 10, "manhattan", "dense", threshold=0.3, k=k)
     assert listed(found) == pairs_within(cdist(exact, exact, "cityblock"), 3)

@@ -26,7 +26,7 @@ GOALS = (
 @pytest.fixture
 def screens(monkeypatch):
     """Small jobs are screened too. Holds the screens that ran."""
-    monkeypatch.setattr(index, "SCREEN_FROM", 0)
+    monkeypatch.setattr("simcli.search.screens.SCREEN_FROM", 0)
     used = set()
     for screen in (Int16Screen, Float32Screen, KDTree):
 

@@ -155,7 +155,7 @@ class Terms(Comparison[TermRows]):
 
     def encode(self, data: Dataset) -> tuple[TermRows, Array]:
         column = _column(data, self.name)
-        used = np.unique(column.codes[column.codes >= 0])
+        used = np.flatnonzero(np.bincount(column.codes[column.codes >= 0]))
         is_reference = column is self.fitted[0]
         terms = self.fitted[1] if is_reference else self.split([column.cells[code] for code in used.tolist()])
         terms = terms._replace(cells=len(used) + 1)  # the last is a gap
