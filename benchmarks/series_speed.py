@@ -16,8 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 CORES = os.process_cpu_count()
-MATRIX_PEERS = "aeon", "dtaidistance"
-SEARCH_PEERS = (*MATRIX_PEERS, "dtaidistance_bounds")
+BOTH = "aeon", "dtaidistance"
 
 
 class Job(NamedTuple):
@@ -28,17 +27,18 @@ class Job(NamedTuple):
     queries: int = 0  # whose nearest row is wanted; with none, the whole matrix is
 
 
+# On the larger jobs with a window, either peer's matrix takes minutes, and dtaidistance's search does not.
 JOBS = {
-    "matrix": Job("dtw", 450, 300, MATRIX_PEERS),
-    "matrix-long": Job("dtw:window=0.1", 64, 5000, MATRIX_PEERS),
-    "matrix-short": Job("dtw", 5000, 24, MATRIX_PEERS),
-    "matrix-msm": Job("msm", 400, 300, ("aeon",)),
-    "matrix-twe": Job("twe", 400, 300, ("aeon",)),
-    "matrix-sbd": Job("sbd", 1000, 300, ("aeon",)),
-    "nearest": Job("dtw:window=0.1", 5000, 200, SEARCH_PEERS, 400),
-    "nearest-full": Job("dtw", 2000, 200, SEARCH_PEERS, 150),
-    "nearest-long": Job("dtw:window=0.1", 250, 5000, SEARCH_PEERS, 16),
-    "nearest-short": Job("dtw:window=0.1", 20_000, 24, MATRIX_PEERS, 2000),
+    "matrix": Job("dtw", 330, 300, BOTH),
+    "matrix-long": Job("dtw:window=0.1", 48, 5000, BOTH),
+    "matrix-short": Job("dtw", 3500, 24, BOTH),
+    "matrix-msm": Job("msm", 330, 300, ("aeon",)),
+    "matrix-twe": Job("twe", 330, 300, ("aeon",)),
+    "matrix-sbd": Job("sbd", 600, 300, ("aeon",)),
+    "nearest": Job("dtw:window=0.1", 5000, 200, ("dtaidistance_search",), 500),
+    "nearest-full": Job("dtw", 2000, 200, ("aeon", "dtaidistance_search"), 100),
+    "nearest-long": Job("dtw:window=0.1", 250, 5000, ("dtaidistance_search",), 16),
+    "nearest-short": Job("dtw:window=0.1", 20_000, 24, BOTH, 1500),
     "nearest-msm": Job("msm", 1000, 200, ("aeon",), 200),
 }
 
@@ -71,7 +71,7 @@ def dtaidistance(metric, rows, queries):
     return np.asarray(scores).reshape(count, -1).min(axis=1)
 
 
-def dtaidistance_bounds(metric, rows, queries):
+def dtaidistance_search(metric, rows, queries):
     """Its own search by Keogh's bound and early abandoning, with the queries shared among the cores."""
     from multiprocessing import get_context
 

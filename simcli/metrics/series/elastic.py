@@ -8,7 +8,7 @@ from simcli.data.dataset import Array, Dataset
 from simcli.jit.lanes import LANES
 from simcli.metrics.series.costs import Elastic
 from simcli.metrics.series.fitted import Alignment, FittedSeries
-from simcli.metrics.series.loops import Room, block_kernel
+from simcli.metrics.series.loops import Room, block_kernel, by_length
 from simcli.metrics.series.rows import Series
 from simcli.metrics.series.search import PrunedSearch
 from simcli.metrics.series.wavefront import Wavefront
@@ -95,28 +95,31 @@ class ElasticScorer(Scorer[Series]):
         return pruned.run(query, rows, workers) if pruned.pays(query, rows, cells) else None
 
     def _scores(self, totals: Array) -> Scores:
-        return Scores(np.sqrt(totals) if self.elastic.squared else totals)
+        return Scores(np.sqrt(totals, out=totals) if self.elastic.squared else totals)
 
     def _totals(self, i: Array, j: Array) -> Array:
-        if len(i) * -(-len(j) // LANES) > 1.2 * len(j) * -(-len(i) // LANES):  # the queries fill more lanes
-            return np.asarray(sum(self._align(y, j, x, i) for x, y in self.sides)).T.copy()
-        return np.asarray(sum(self._align(x, i, y, j) for x, y in self.sides))
+        turned = _lanes(j, i) < 0.8 * _lanes(i, j)
+        totals = np.zeros((len(j), len(i)) if turned else (len(i), len(j)))
+        for x, y in self.sides:
+            self._add_totals(*((y, j, x, i) if turned else (x, i, y, j)), totals)
+        return totals.T.copy() if turned else totals
 
-    def _align(self, x: Series, i: Array, y: Series, j: Array) -> Array:
-        """Series of like length share a panel. An empty one has no score."""
-        elastic, room, totals = self.elastic, Room.of(y), np.full((len(i), len(j)), np.nan)
-        kernel = block_kernel(elastic.costs, y.channels > 1)
-        columns = np.argsort(y.lengths[j], kind="stable")[np.count_nonzero(y.lengths[j] == 0) :]
+    def _add_totals(self, x: Series, i: Array, y: Series, j: Array, totals: Array) -> None:
+        totals[x.lengths[i] == 0] = totals[:, y.lengths[j] == 0] = np.nan
+        elastic, room, kernel = self.elastic, Room.of(y), block_kernel(self.elastic.costs, y.channels > 1)
         for rows in split(np.flatnonzero(x.lengths[i]), _CALL_CELLS // (LANES * self.cost)):
-            for part in split(columns, LANES * max(1, _CALL_CELLS // (LANES * self.cost * len(rows)))):
+            panels = max(1, _CALL_CELLS // (LANES * self.cost * len(rows)))
+            for columns in split(by_length(y.lengths[j]), LANES * panels):
                 checkpoint()
-                out = np.empty((len(rows), len(part)))
                 kernel(
-                    x.points, x.lengths, i[rows], y.points, y.lengths, j[part], *room,
-                    elastic.window, *elastic.parameters, out,
+                    x.points, x.lengths, i[rows], y.points, y.lengths, j[columns], *room,
+                    elastic.window, *elastic.parameters, totals, rows, columns,
                 )  # fmt: skip
-                totals[np.ix_(rows, part)] = out
-        return totals
+
+
+def _lanes(i: Array, j: Array) -> int:
+    """Used or idle, if the series `j` go in the lanes."""
+    return len(i) * LANES * -(-len(j) // LANES)
 
 
 def _cells(elastic: Elastic, x: Series, y: Series) -> int:

@@ -36,6 +36,11 @@ class Room(NamedTuple):
         return cls(*(aligned((*shape, LANES), float) for shape in ((times, channels), (3, times), (1, 2))))
 
 
+def by_length(lengths: Array) -> Array:
+    """An order in which series of like length share a panel. The empty ones are left out."""
+    return np.argsort(lengths, kind="stable")[np.count_nonzero(lengths == 0) :]
+
+
 def gather(points: Array, lengths: Array, rows: Array, panel: Array, lanes: Array) -> tuple[int, int]:
     """Puts up to sixteen series in the lanes, repeating the last. Returns the least and greatest length."""
     shortest, longest = lengths[rows[0]], 0
@@ -123,13 +128,14 @@ def block_kernel(costs: Costs, has_channels: bool) -> Kernel:
 
     def align_block(
         x: Array, n: Array, i: Array, y: Array, m: Array, j: Array, panel: Array, table: Array, lanes: Array,
-        window: float, a: float, b: float, out: Array,
+        window: float, a: float, b: float, out: Array, rows: Array, columns: Array,
     ) -> None:  # fmt: skip
+        """Adds the total of `x[i[r]]` and `y[j[c]]` to `out[rows[r], columns[c]]`."""
         for left in range(0, len(j), LANES):
             shortest, longest = gather(y, m, j[left : left + LANES], panel, lanes)
             for row in range(len(i)):
                 align(x[i[row]], n[i[row]], panel, table, lanes, shortest, longest, window, a, b, 0.0, 0.0)
                 for lane in range(min(LANES, len(j) - left)):
-                    out[row, left + lane] = lanes[0, TOTAL, lane]
+                    out[rows[row], columns[left + lane]] += lanes[0, TOTAL, lane]
 
     return Kernel(align_block)

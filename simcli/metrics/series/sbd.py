@@ -13,7 +13,7 @@ from simcli.scoring.scorer import Scorer, Scores
 _POINT_COST = 20  # of a point's share of the transforms, in cells of a plain metric
 _BATCH_POINTS = 2**16  # stay in the cache
 _NOISE = 1e-14  # what the transforms' rounding may leave of a perfect correlation
-_SIZES = np.unique([base << power for base in (2, 3, 5) for power in range(40)])  # quick to transform
+_SIZES = sorted(base << power for base in (2, 3, 5) for power in range(40))  # quick to transform
 
 
 class FittedShapes(FittedSeries):
@@ -42,7 +42,7 @@ class ShapeScorer(Scorer[Series]):
     def pairs(self, i: Array, j: Array) -> Scores:
         n, m, scores = self.queries.lengths[i], self.references.lengths[j], np.full(len(i), np.nan)
         # A pair's own lengths set the size, so that its last bit owes nothing to the other pairs.
-        sizes = np.where((n > 0) & (m > 0), _SIZES[_SIZES.searchsorted(n + m - 1)], 0)
+        sizes = np.where((n > 0) & (m > 0), np.take(_SIZES, np.searchsorted(_SIZES, n + m - 1)), 0)
         for size in np.unique(sizes[sizes > 0]).tolist():
             alike = np.flatnonzero(sizes == size)
             scores[alike] = self._distances(i[alike], j[alike], size)

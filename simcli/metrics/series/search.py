@@ -14,7 +14,7 @@ from simcli.jit import Kernel
 from simcli.jit.floats import only_within, put, repeat, take
 from simcli.jit.lanes import LANES
 from simcli.metrics.series.costs import Costs, Elastic, outside
-from simcli.metrics.series.loops import LENGTH, REST, TOTAL, Room, aligner, gather
+from simcli.metrics.series.loops import LENGTH, REST, TOTAL, Room, aligner, by_length, gather
 from simcli.metrics.series.rows import Series
 from simcli.parallel.workers import Workers, checkpoint
 from simcli.scoring.blocks import split
@@ -34,10 +34,7 @@ _POINT_COST = 3  # of the bounds, for each point of each pair
 class PrunedSearch:
     def __init__(self, elastic: Elastic, queries: Series, references: Series) -> None:
         self.elastic, self.queries, self.references = elastic, queries, references
-        # Series of like length share a panel. An empty one is nobody's neighbour.
-        self.order = np.argsort(references.lengths, kind="stable")[
-            np.count_nonzero(references.lengths == 0) :
-        ]
+        self.order = by_length(references.lengths)
         lengths = np.append(queries.lengths, references.lengths)
         self.longest = int(lengths.max())
         is_even = lengths[lengths > 0].min() == self.longest
