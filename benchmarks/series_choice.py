@@ -1,7 +1,7 @@
 """How good is the choice of `simcli compare` on series that it never saw?
 
-Run as: python benchmarks/series_choice.py FOLDER, where FOLDER holds the files of the UCR archive named below.
-compare sees only a set's _TRAIN file, and the command that it prints is graded on the _TEST file. It prints a
+Run as: python benchmarks/series_choice.py FOLDER, where FOLDER holds the UCR archive's sets named below.
+compare sees only a set's _TRAIN file, and its winner is graded on the _TEST file. It prints a
 Markdown table.
 """
 

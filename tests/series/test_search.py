@@ -22,6 +22,7 @@ def searches(monkeypatch):
     """Every search of the kernels is pruned, however small. The list gains an entry for each."""
     asked = []
     monkeypatch.setattr(elastic, "_PRUNE_FROM", 0)
+    monkeypatch.setattr(elastic, "_PRUNE_WORK", 0)
     monkeypatch.setattr(search.PrunedSearch, "pays", lambda *_: not asked.append(1))
     return asked
 
@@ -48,6 +49,7 @@ def test_the_lists_are_those_of_the_whole_matrix(searches, metric, channels, len
 
 @pytest.mark.parametrize("metric", ["dtw:window=0.1", "msm"])
 def test_pruning_is_chosen_for_smooth_series_and_not_for_noise(monkeypatch, metric):
+    monkeypatch.setattr(elastic, "_PRUNE_WORK", 0)
     runs, run = [], search.PrunedSearch.run
     monkeypatch.setattr(search.PrunedSearch, "run", lambda *arguments: runs.append(1) or run(*arguments))
     simcli.neighbors(

@@ -26,6 +26,7 @@ _BAND_CELLS = 2**29
 _FRONT_CELLS = 2**15  # an antidiagonal of this size stays in the cache
 _NUMPY_COST = 3  # of a cell of the table, in cells of a plain metric
 _PRUNE_FROM = 500  # cells of one table; smaller ones are filled sooner than bounded
+_PRUNE_WORK = 2**28  # cells of all the tables; fewer would not repay another kernel
 
 
 class FittedElastic(FittedSeries):
@@ -88,7 +89,9 @@ class ElasticScorer(Scorer[Series]):
 
     def search(self, query: Query, rows: Array, workers: Workers) -> Iterator[NeighborGraph] | None:
         wants_few = query.threshold is not None or 4 * query.k < np.count_nonzero(self.references.lengths)
-        if not (self.large and wants_few and self.cells >= _PRUNE_FROM and len(self.sides) == 1):
+        work = self.cells * len(rows) * len(self.references)
+        is_slow = self.large and self.cells >= _PRUNE_FROM and work >= _PRUNE_WORK
+        if not (is_slow and wants_few and len(self.sides) == 1):
             return None
         pruned = PrunedSearch(self.elastic, self.queries, self.references)
         cells = self.cells / 2 if self.is_symmetric_on(rows) else self.cells

@@ -93,7 +93,7 @@ def _findings(alignment: Alignment, a: str, b: str) -> list[str]:
     findings = [
         f"In {b}, things happen {' and '.join(moves)} than in {a}." if moves else "The two keep in step."
     ]
-    if cost.any() and len(cost) >= 10:
+    if cost.any() and len(cost) >= 20:
         run = len(cost) // 5
         sums = np.convolve(cost, np.ones(run), "valid")
         times = i[sums.argmax() :][:run]
