@@ -15,6 +15,7 @@ from simcli.search.blas import blas_search
 from simcli.search.exhaustive import exhaustive
 from simcli.search.graph import NeighborGraph, joined
 from simcli.search.query import Query
+from simcli.search.screens import search_with_screen
 from simcli.search.sparse import sparse_search
 
 _FEWEST_SCREENED = 64  # queries, which must repay preparing a screen
@@ -82,6 +83,4 @@ def _search_sums(
         return found
     if not scorer.route.compiled:
         return None
-    from simcli.search.screens import search_with_screen  # compiled loops, which small jobs need not load
-
     return search_with_screen(scorer, query, rows, workers)

@@ -148,9 +148,8 @@ class Terms(Comparison[TermRows]):
             self.split, terms = text.trigrams, text.trigrams(cells)
         self.tf_idf = text.TfIdf(terms, rows)
         frequency = np.bincount(terms.term, rows[terms.cell]) / max(int(rows.sum()), 1)
-        self.cost = 2 + int(
-            40 * np.minimum(frequency, 1) @ frequency
-        )  # by the terms that a typical pair shares
+        shared = np.minimum(frequency, 1) @ frequency  # terms that a typical pair has in common
+        self.cost = 2 + int(40 * shared)
         self.fitted = column, terms  # so that the reference rows are not split again
 
     def encode(self, data: Dataset) -> tuple[TermRows, Array]:
