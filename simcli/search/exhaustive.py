@@ -17,6 +17,7 @@ from simcli.search.query import Query
 from simcli.search.scan import Scan
 
 SORTED_BYTES = 96  # for each candidate that is sorted in NumPy
+_HEAP_COST = 2048  # from this cost of a pair on, scoring half the pairs saves more than the heaps take
 _SORTED_PAIRS = 2**15  # scored at a time, so that NumPy's temporary arrays stay in the cache
 
 type Feed = Callable[[Query, Heaps, Array, bool], None]
@@ -29,7 +30,7 @@ def exhaustive(query: Query, rows: Array, workers: Workers) -> Iterator[Neighbor
         bands = split(rows, min(BAND_ROWS, workers.band_memory // (SORTED_BYTES * scorer.shape[1])))
         return workers.map(partial(_by_sorting, query), bands, threads=scorer.large)
     size = min(scorer.block_rows, heap_room(workers) // query.k, -(-len(rows) // workers.jobs))
-    long_lists = has_long_lists(query)
+    long_lists = has_long_lists(query) and scorer.cost < _HEAP_COST
     halves = not long_lists and scorer.is_symmetric_on(rows)
     return scan(query, _feed_rows if long_lists else feed_blocks).run(split(rows, size), workers, halves)
 
