@@ -16,8 +16,10 @@ FIRST_GUESS = 0.5  # twice as close as its rivals
 _ROOM = 1e-3  # keeps the logarithm of an equal row's distance finite
 _EQUAL = 1 - 1e-5
 
-# A short list has too few decoys to show its look-alikes, so a dozen are assumed. One in 32 scores over ½.
-_ASSUMED = 12 * (1 - GRID) ** 5
+# A look-alike that is alone of its kind, such as a namesake, leaves no decoy. So some decoys are assumed, of
+# which one in 32 scores over ½.
+ASSUMED = 12
+_ASSUMED_SHARE = (1 - GRID) ** 5
 
 
 class Cutoff(NamedTuple):
@@ -56,13 +58,13 @@ def unmatched_share(best: Array, decoys: Array) -> float:
     return min(1.0, float(np.mean(best < GRID[middle]) / by_chance[middle])) if by_chance[middle] else 1.0
 
 
-def choose(scores: Array, chance: Array, caution: float = 1) -> Cutoff:
+def choose(scores: Array, chance: Array, assumed: float = ASSUMED) -> Cutoff:
     """The score that leaves the most true pairs less false ones, moved to the middle of its gap.
 
-    `chance` counts the decoys at each score of GRID, and `caution` multiplies those that are assumed.
+    `chance` counts the decoys at each score of GRID.
     """
     doubt = np.sqrt(chance)  # a count's standard error
-    chance = chance + caution * _ASSUMED
+    chance = chance + assumed * _ASSUMED_SHARE
     gain = at_least(scores) - 2 * (chance + doubt)
     lowest = GRID[gain.argmax()]
     refused = scores[scores < lowest].max(initial=0.0)

@@ -72,7 +72,8 @@ class Links:
         for _ in range(ROUNDS):
             decoys = self._decoys(side, best >= found.score)
             unmatched = cutoff.unmatched_share(best, decoys)
-            found = cutoff.choose(taken.score, unmatched * cutoff.at_least(decoys), caution)
+            assumed = caution * cutoff.ASSUMED * (1 + unmatched**2)  # more where both rows may well be free
+            found = cutoff.choose(taken.score, unmatched * cutoff.at_least(decoys), assumed)
         return found
 
     def assigned(self, rows: list[Distinct]) -> Pairs:

@@ -74,11 +74,9 @@ def _titles(screen: Screen, side: Dataset, id_title: str) -> list[str]:
 
 
 def _row(screen: Screen, side: Dataset, row: int) -> Text:
-    cells = (side.cells(column.name)[row] for column in side.compounds if column.codes[row] >= 0)
-    most = _LONGEST_ROW if len(side.compounds) == 1 else _LONGEST_CELL
-    return screen.shortened(
-        " · ".join(cell if len(cell) <= most else cell[: most - 1] + "…" for cell in cells), _LONGEST_ROW
-    )
+    cells = [side.cells(column.name)[row] for column in side.compounds if column.codes[row] >= 0]
+    most = max(_LONGEST_CELL, _LONGEST_ROW // len(cells))
+    return screen.shortened(" · ".join(screen.shortened(cell, most).plain for cell in cells), _LONGEST_ROW)
 
 
 def _mark(text: Text, other: str) -> None:
