@@ -116,7 +116,7 @@ class _Table:
         """Whether it can run with these options, and soon enough."""
         data, options, formula = self.data, self.options, metric.definition
         width = len(data.columns) + self.levels
-        if metric.needs_label and not data.label:
+        if (metric.needs_label and not data.label) or (options.shrink and not metric.similarity):
             return False
         if isinstance(formula, Sums) and formula.embed:
             whole_rows = not options.weights and options.missing != "shared"

@@ -75,7 +75,10 @@ def classify(
     in_file_order = (rows := np.hstack(split.tests)).argsort()
     rows = rows[in_file_order]
     actual = tested.label.codes[rows] if tested.label else np.full(len(rows), -1)
-    unit, known = np.unique(split.units[rows], return_inverse=True)[1], np.unique(label.codes).tolist()
+    unit, known = (
+        np.unique(split.units[rows], return_inverse=True)[1],
+        np.flatnonzero(np.bincount(label.codes)),
+    )
 
     results = []
     for candidate, found in zip(candidates, nearest(candidates, data, split, max(ks), runtime)):
@@ -88,7 +91,7 @@ def classify(
             probabilities = {}
             if with_probabilities:
                 shares = voting.vote_shares(classes[:, :k], weight[:, :k], len(label.classes))
-                probabilities = {label.classes[code]: shares[:, code].copy() for code in known}
+                probabilities = {label.classes[code]: shares[:, code].copy() for code in known.tolist()}
             setting = candidate.metric.name, candidate.preprocessing.scale, k
             results.append(
                 Predictions(*setting, predicted, probabilities, neighbor[:, 0], score[:, 0], grades)

@@ -91,12 +91,10 @@ def compare(
             request, tables, others, metrics, ks, votes, measure, task, splitting
         )
         if files:
-            source, named_label = list(files.values())[winner], {"label": data.label.name}
+            source = list(files.values())[winner]
             if label_files[winner] is not labels:  # another of the files has them, among other columns
-                labels, result = (
-                    label_files[winner],
-                    replace(result, keywords={**result.keywords, **named_label}),
-                )
+                labels = label_files[winner]
+                result = replace(result, keywords={**result.keywords, "label": data.label.name})
         return replace(result, command=command_line(result, source, test, labels, metrics, request.given))
 
     needs_truth = of_ratings or measure or votes or splitting.is_given
@@ -108,14 +106,8 @@ def compare(
         "Leave out the options for ratings." if of_ratings else "Name the column to predict with --label COL."
     )
     require_ratings(data, implicit, fix)
-    if (
-        votes
-        or loo
-        or stratify
-        or repeats
-        or request.reading.group
-        or (measure and MEASURES[measure].of_classes)
-    ):
+    of_rows = votes or loo or stratify or repeats or request.reading.group
+    if of_rows or (measure and MEASURES[measure].of_classes):
         raise SimcliError(
             f"{data.source} holds ratings. --vote, --loo, --stratify, --repeats, --group and measures of"
             " classes need a --label."
@@ -152,7 +144,7 @@ def _compare_labelled(
 
     winner = task.settings[result.winner]
     table = tables[winner.table]
-    if not (metrics or request.preprocessing.shrink):
+    if not metrics:
         request.vet([winner.metric], table, others)
     if quantity and data.label and data.label.name in table.file_columns and "label" not in request.given:
         result = replace(result, keywords={**result.keywords, "label": data.label.name})

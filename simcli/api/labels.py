@@ -21,6 +21,11 @@ def load_labelled(
     request: Request, source: Source, others: Source, labels: Source, need: LabelNeed
 ) -> tuple[Dataset, Dataset | None]:
     """As `Request.load`. With `labels`, the label is a column of that table, and goes to the rows by id."""
+    if labels is None and others is not None and need == "quantity":
+        # Aligning merges the two files' labels, so a word among the others' would spoil the numbers.
+        reference = io.Reference(source, request.reading, label=need, note=request.note)
+        data, aligned = reference.align(others, request.note)
+        return request.prepare(replace(data, label=reference.dataset.label), aligned)
     if labels is None:
         return request.load(source, others, need)
     reading = replace(request.reading, label=None)
@@ -66,6 +71,8 @@ def prepared(
                 f"{others.source} has no labels to grade against. To label its rows, use --predict."
             )
         others = _labelled_rows(others, note)
+    elif others and quantity and others.label and others.label.values is None:
+        others = replace(others, label=None)  # rows to predict may hold any placeholder
     if graded and not quantity:
         _vet_classes(data, others, note)
     _note_new_levels(data, others, note)

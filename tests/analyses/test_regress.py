@@ -86,6 +86,10 @@ def test_a_quantity_is_compared_by_rmse_unless_the_task_says_otherwise():
         simcli.compare(table, label="price", task="classify", measure="rmse")
 
 
+def test_rows_to_predict_may_hold_a_placeholder():
+    assert simcli.regress(sales(30), predict=sales(3).assign(price="ask"))["predicted"].notna().all()
+
+
 def test_labels_of_the_wrong_kind_are_refused():
     with pytest.raises(simcli.SimcliError, match="simcli regress"):
         simcli.classify(pd.concat([sales(1100)] * 2), label="price")

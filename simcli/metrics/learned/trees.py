@@ -12,6 +12,7 @@ from simcli.jit import Kernel
 from simcli.parallel.workers import Workers, checkpoint
 
 _MOST_ROWS = 25_000  # that one tree is grown on
+_FEW_ROWS = 500  # up to here, setting a tree up takes longer than growing it
 _BATCH = 10  # trees that share a random stream and a thread
 
 
@@ -48,7 +49,9 @@ class Trees:
 def grow(rows: Array, targets: Array, kinds: list[TreeKind], leaf: int, seed: int, workers: Workers) -> Trees:
     """A tree for each of `kinds`. `targets` are classes, or else a matrix of numbers."""
     task = partial(_grow_batch, np.asfortranarray(rows), targets, kinds, leaf, seed)
-    batches = Workers(workers.jobs, workers.memory).map(task, range(0, len(kinds), _BATCH), len(rows) > 500)
+    batches = Workers(workers.jobs, workers.memory).map(
+        task, range(0, len(kinds), _BATCH), len(rows) > _FEW_ROWS
+    )
     column, threshold, right, gain = zip(*chain.from_iterable(batches))
     roots = starts_of(np.array(list(map(len, column))))[:-1]
     right = tuple(each + np.int32(root) for each, root in zip(right, roots))
@@ -62,19 +65,27 @@ def _grow_batch(
     from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
     random, count, grown = np.random.RandomState([seed, first]), len(rows), []
-    for splitter, columns in kinds[first : first + _BATCH]:
-        checkpoint()
-        if targets.ndim == 1:
-            model, share = DecisionTreeClassifier(criterion="entropy"), 1 / 3 if splitter == "best" else 1 / 2
-        else:  # a quantity is noisy, so its smallest nodes are left whole
-            model, share = DecisionTreeRegressor(min_samples_split=5), 1 / 3 if splitter == "best" else 1
-        model.splitter, model.min_samples_leaf, model.random_state = splitter, leaf, random
-        model.max_features = max(1, min(round(share * columns), int(3 * columns**0.5)))
-        weights = None
-        if splitter == "best" or count > _MOST_ROWS:
-            weights = np.bincount(random.randint(count, size=min(count, _MOST_ROWS)), minlength=count) * 1.0
-        with sklearn.config_context(skip_parameter_validation=True, assume_finite=True):
-            grown.append(_nodes(model.fit(rows[:, :columns], targets, weights, check_input=False).tree_))
+    shares = {"best": 1 / 3, "random": 1 / 2}  # of the columns, that each split chooses among
+    if targets.ndim == 2:  # a quantity is noisy, so its smallest nodes are left whole
+        model, shares["random"] = DecisionTreeRegressor(min_samples_split=5), 1
+    elif count <= _FEW_ROWS:  # the same as Gini impurity, and set up in half of a classifier's time
+        model, targets = DecisionTreeRegressor(), (targets[:, None] == np.unique(targets)) * 1.0
+    else:
+        model = DecisionTreeClassifier(criterion="entropy")
+    model.min_samples_leaf, model.random_state = leaf, random
+    with sklearn.config_context(skip_parameter_validation=True, assume_finite=True):
+        for splitter, columns in kinds[first : first + _BATCH]:
+            checkpoint()
+            model.splitter = splitter
+            model.max_features = max(1, min(round(shares[splitter] * columns), int(3 * columns**0.5)))
+            x, y, weights = rows[:, :columns], targets, None
+            if splitter == "best" or count > _MOST_ROWS:
+                drawn = random.randint(count, size=min(count, _MOST_ROWS))
+                if count <= _FEW_ROWS:
+                    x, y = x[drawn], y[drawn]
+                else:
+                    weights = np.bincount(drawn, minlength=count) * 1.0
+            grown.append(_nodes(model.fit(x, y, weights, check_input=False).tree_))
     return grown
 
 
