@@ -36,6 +36,10 @@ pd.DataFrame({"user": rated.row, "item": rated.col, "rating": stars}).to_csv("ra
 simcli.recommend("ratings.csv", "cosine")
 simcli.recommend(scipy.sparse.random_array((307, 2203), density=0.03, rng=random), implicit=True)
 
+table = pd.DataFrame(random.normal(size=(131, 3))).assign(label=random.random(131))
+simcli.neighbors(table, "forest:trees=7", k=3)
+simcli.explain(table, 0, 130, "forest:trees=7")
+
 np.save("rows.npy", random.normal(size=(1031, 5)))
 assert run(["pairwise", "rows.npy", "-m", "euclidean", "--layout", "pairs", "-q", "-o", "pairs.csv"]) == 0
 """
