@@ -25,9 +25,11 @@ lint: .venv/developing
 docs: .venv/installed
 	$(BIN)/python docs/generate.py
 
-bench: .venv/benchmarking
+# For another script: make bench SCRIPT=series_speed
+SCRIPT := run
+bench: .venv/developing .venv-peers/installed
 	$(BIN)/python -m compileall -q simcli
-	$(BIN)/python benchmarks/run.py $(JOBS)
+	PEERS_PYTHON=$(CURDIR)/.venv-peers/bin/python $(BIN)/python benchmarks/$(SCRIPT).py $(JOBS)
 
 $(VENV):
 	@sh .ci/make-venv $(PYTHON_VERSION) $(PYTHON)
@@ -41,6 +43,8 @@ $(VENV):
 	$(INSTALL) -e '.[dev]'
 	touch $@ .venv/installed
 
-.venv/benchmarking: benchmarks/requirements.txt .venv/developing
-	$(INSTALL) -r benchmarks/requirements.txt
+# The peers have their own environment, since some need older libraries than simcli does.
+.venv-peers/installed: benchmarks/requirements.txt $(VENV)
+	$(BIN)/python -m venv .venv-peers
+	.venv-peers/bin/python -m pip install -q --prefer-binary -r benchmarks/requirements.txt
 	touch $@

@@ -8,7 +8,6 @@ class Job(NamedTuple):
     source: str  # under data/, or a name for inputs.made
     command: str
     peers: dict[str, str]
-    target: float = 1
 
 
 def _lists(metric, k, *libraries, queries=""):
@@ -24,49 +23,43 @@ _GRID = "euclidean,manhattan,cosine", "none,standard,minmax", "1,3,5,7,11,15,25"
 
 HEADLINE = {
     "ratings": Job(
-        "`pairwise data/ratings.json`", "data/ratings.json", "pairwise", {"json + SciPy": "json_scipy"}, 2
+        "`pairwise data/ratings.json`", "data/ratings.json", "pairwise", {"json + SciPy": "json_scipy"}
     ),
     "wine": Job(
         "`classify data/wine.csv -m mahalanobis --standardize`",
         "data/wine.csv",
         "classify -m mahalanobis --standardize",
         {"pandas + scikit-learn": "pandas_sklearn"},
-        3,
     ),
     "matrix": Job(
         "Euclidean matrix, 5,000 × 64, to CSV",
         "normal-5000-64.csv",
         "pairwise -m euclidean",
         {"SciPy": "scipy_matrix euclidean", "scikit-learn": "sklearn_matrix euclidean"},
-        2,
     ),
     "cosine": Job(
         "Cosine top-10, 60,000 × 384",
         "normal-60000-384.npy",
         "neighbors -m cosine",
         _lists("cosine", 10, "faiss"),
-        2.5,
     ),
     "manhattan": Job(
         "Manhattan top-10, 60,000 × 64",
         "normal-60000-64.npy",
         "neighbors -m manhattan",
         _lists("manhattan", 10, "faiss", "sklearn"),
-        3,
     ),
     "canberra": Job(
         "Canberra top-10, 20,000 × 64",
         "uniform-20000-64.npy",
         "neighbors -m canberra",
         _lists("canberra", 10, "faiss", "sklearn"),
-        10,
     ),
     "mixed": Job(
         "Mixed top-10, 50,000 × 10 numbers and 5 categories",
         "typed-50000-0.csv",
         "neighbors",
         {"one-hot + faiss": "mixed_faiss"},
-        2,
     ),
     "text": Job("The same with tags and text", "typed-50000-1.csv", "neighbors", {"SciPy": "mixed_scipy"}, 2),
     "mahalanobis": Job(
@@ -74,45 +67,36 @@ HEADLINE = {
         "labelled-200000-32.csv",
         "classify -m mahalanobis",
         _classifiers("mahalanobis", "faiss", "sklearn"),
-        2,
     ),
     "items": Job(
         "Cosine top-20 of 27,000 items, 20 million ratings",
         "ratings-27000-20000000.csv",
         "neighbors --transpose -k 20",
         {name: f"similar_items {name} 20" for name in ("similaripy", "sparse_dot_topn", "implicit")},
-        2,
     ),
     "fingerprints": Job(
         "Tanimoto top-10, 50,000 × 2,048 bits",
         "fingerprints-50000-2048-90.fps",
         "neighbors -m tanimoto",
         {"NumKong": "fingerprints numkong 10", "FPSim2": "fingerprints fpsim2 10"},
-        3,
     ),
     "points": Job(
         "Euclidean top-10, 1,000,000 × 3",
         "uniform-1000000-3.csv",
         "neighbors -m euclidean",
         _lists("euclidean", 10, "tree"),
-        2,
     ),
     "classify": Job(
         "`classify -m manhattan`, 100,000 × 64",
         "labelled-100000-64.csv",
         "classify -m manhattan",
         _classifiers("manhattan", "sklearn"),
-        5,
-    ),
-    "compare": Job(
-        "`compare data/wine.csv`", "data/wine.csv", "compare", {"one scikit-learn fit": "pandas_sklearn"}
     ),
     "grid": Job(
         "`compare`, 126 settings on 5,000 × 20",
         "labelled-5000-20.csv",
         "compare -m {} --scale {} -k {} --cv 5".format(*_GRID),
         {"GridSearchCV": "grid_search " + " ".join(_GRID)},
-        10,
     ),
 }
 
@@ -152,7 +136,6 @@ WIDE = {
     "dense-bits": HEADLINE["fingerprints"]._replace(
         title="Tanimoto top-10, 30,000 × 2,048 bits, a third set",
         source="fingerprints-30000-2048-4000.fps",
-        target=1,
     ),
     "gaps": Job(
         "Euclidean matrix, 3,000 × 64 with gaps",

@@ -50,6 +50,17 @@ def _write_sparse_lists(path, similar, ids):
     table.with_columns(rank=pl.int_range(1, pl.len() + 1).over("query")).write_csv(path)
 
 
+def blas_kernels():
+    """faiss bundles its own BLAS, which can fall back to a slow kernel."""
+    import faiss  # noqa: F401
+    from threadpoolctl import threadpool_info
+
+    found = (each for each in threadpool_info() if each["user_api"] == "blas")
+    print(
+        "BLAS kernels:", {each["filepath"].split("/")[-2]: each.get("architecture") for each in found}, "\n"
+    )
+
+
 def json_scipy(source, target):
     import csv
     import json

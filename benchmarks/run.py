@@ -1,6 +1,7 @@
 """Time simcli and its peers as whole processes, turn and turn about, and check that their answers agree.
 
 Run as: python benchmarks/run.py [headline | wide | awkward | JOB…]. It prints a Markdown table.
+If the peers live in another environment, name its interpreter in PEERS_PYTHON.
 """
 
 import os
@@ -17,7 +18,11 @@ from inputs import made
 from jobs import AWKWARD, HEADLINE, WIDE
 
 HERE = Path(__file__).resolve().parent
+PEERS_PYTHON = os.environ.get("PEERS_PYTHON", sys.executable)
 MOST_RUNS = 9
+# A forced BLAS kernel would slow the peers, and byte code is part of any installation.
+UNWANTED = "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "OPENBLAS_NUM_THREADS", "PYTHONDONTWRITEBYTECODE"
+ENVIRONMENT = {name: value for name, value in os.environ.items() if name not in UNWANTED}
 # Reports its child's peak memory. Launched from here, the child would count this process's too.
 MEASURE = """
 import os, sys
@@ -62,18 +67,14 @@ def _is_matrix(path):
 def race(job, folder, enough):
     """A program is not run again once its runs add up to `enough` seconds."""
     source = HERE.parent / job.source if job.source.startswith("data/") else made(job.source)
-    # A forced BLAS kernel would slow the peers, and byte code is part of any installation.
-    unwanted = "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "OPENBLAS_NUM_THREADS", "PYTHONDONTWRITEBYTECODE"
-    environment = {k: v for k, v in os.environ.items() if k not in unwanted} | {
-        "SIMCLI_CACHE": str(folder / "cache")
-    }
+    environment = ENVIRONMENT | {"SIMCLI_CACHE": str(folder / "cache")}
     outputs = {name: folder / f"{at}.csv" for at, name in enumerate(["simcli", *job.peers])}
     subcommand, *options = job.command.split()
     program = str(Path(sys.executable).with_name("simcli"))
     commands = {"simcli": [program, subcommand, source, *options, "-q", "-o", outputs["simcli"]]}
     for name, script in job.peers.items():
         function, *arguments = script.split()
-        commands[name] = [sys.executable, HERE / "peers.py", function, source, outputs[name], *arguments]
+        commands[name] = [PEERS_PYTHON, HERE / "peers.py", function, source, outputs[name], *arguments]
 
     cold, _ = first_run(commands["simcli"], environment)
     _, peak = first_run(commands["simcli"], environment)
@@ -90,7 +91,6 @@ def race(job, folder, enough):
         f"{ours:.2f}",
         peers,
         f"{min(theirs) / ours:.1f}×",
-        f"{job.target:g}×",
         f"{cold - ours:+z.1f}",
         f"{peak:,.0f}",
     )
@@ -98,24 +98,12 @@ def race(job, folder, enough):
     return not differ
 
 
-def blas_kernels():
-    """faiss bundles its own BLAS, which can fall back to a slow kernel."""
-    import faiss  # noqa: F401
-    from threadpoolctl import threadpool_info
-
-    return {
-        Path(found["filepath"]).parent.name: found.get("architecture")
-        for found in threadpool_info()
-        if found["user_api"] == "blas"
-    }
-
-
 if __name__ == "__main__":
     groups, jobs = {"headline": HEADLINE, "wide": WIDE, "awkward": AWKWARD}, HEADLINE | WIDE | AWKWARD
     names = [name for word in sys.argv[1:] or ["headline"] for name in groups.get(word, [word])]
-    print(f"BLAS kernels: {blas_kernels()}\n")
-    print("| Job | simcli (s) | Peers (s) | Ratio | Target | First run (s) | Peak (MB) |")
-    print("|---|--:|---|--:|--:|--:|--:|")
+    subprocess.run([PEERS_PYTHON, HERE / "peers.py", "blas_kernels"], env=ENVIRONMENT, check=True)
+    print("| Job | simcli (s) | Peers (s) | Ratio | First run (s) | Peak (MB) |")
+    print("|---|--:|---|--:|--:|--:|")
     agreed = True
     for name in names:
         with tempfile.TemporaryDirectory() as scratch:
