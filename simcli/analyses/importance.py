@@ -27,6 +27,7 @@ def importance(
     """
     names = [*data.columns, *(compound.name for compound in data.compounds)]
     is_table = isinstance(data.values, np.ndarray) and setting.metric.accepts not in ("scores", "series")
+    is_table = is_table and data.kind != "embeddings"
     if not (data.label and is_table and 2 <= len(names) <= _MOST_COLUMNS and population.unit_count >= 10):
         return {}
     split, random = splits.folds(population, 5, 1, runtime.seed), np.random.RandomState(runtime.seed)

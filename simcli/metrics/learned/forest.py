@@ -48,6 +48,10 @@ class FittedForest(FittedMetric[LeafRows]):
     ) -> None:  # fmt: skip
         super().__init__(metric, data, workload, cost=20)
         options.preprocessing.refuse_all(metric.name, but=("scale", "transform", "missing"))
+        if options.preprocessing.missing in ("zero", "shared", "mean"):
+            options.note(
+                f"{metric.name} takes a gap as a value of its own, so --missing has no effect on it."
+            )
         self.transform, (rows, label) = options.preprocessing.transform, labelled(data, metric.name)
         targets, data = target_matrix(label), self._transformed(data)
         self.design = Design(data.take(rows), targets)
