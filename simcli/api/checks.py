@@ -1,5 +1,6 @@
 """The permutation tests: of groups in one file, and of two files against each other."""
 
+import os
 from collections import Counter
 from collections.abc import Mapping
 from typing import Any, Unpack, cast
@@ -107,8 +108,8 @@ def _vet(permutations: int, seed: int) -> None:
 def _shared_out(options: Options, *sources: Source) -> list[Options]:
     """Each source's options, without the columns that only the other has."""
     given = {name: value for name, value in options.items() if name in _NAME_COLUMNS and value}
-    if not given or any(isinstance(source, str) and source == "-" for source in sources):
-        return [options, options]
+    if not given or any(isinstance(each, str | os.PathLike) and not os.path.isfile(each) for each in sources):
+        return [options, options]  # a pipe cannot be read twice
     reading = Request(cast(Options, {k: v for k, v in options.items() if k not in _NAME_COLUMNS})).reading
     headers = [{name.casefold() for name in io.load_cells(source, reading).written} for source in sources]
 
