@@ -77,7 +77,8 @@ def recommend(
         raise SimcliError("--for names a rater in the file, and --like serves one who is not. Choose one.")
 
     data = without_unused_columns(request.load(source, None, "optional")[0])
-    require_ratings(data, implicit, "To predict a class, use: simcli classify")
+    if not (liked and data.kind == "ratings"):  # a newcomer has gaps even if nobody else has
+        require_ratings(data, implicit, "To predict a class, use: simcli classify")
     request.vet(metrics, data, None)
     lookup = None if names is None else io.load_names(names, request.reading)
     of_items = lookup is not None and naming.named_axis(data, lookup) == "columns"

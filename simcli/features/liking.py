@@ -37,7 +37,7 @@ def feedback_of(data: Dataset, implicit: bool = False) -> tuple[Sparse, Feedback
         return table, "counts" if data.kind == "counts" else "ratings"
     # Zeros fill the gaps, so only the other cells can tell: most counts are small, and most ratings are high.
     top, middle = table.cells.max(), np.median(_sample(table.cells))
-    are_stars = top <= _MOST_STARS and middle > max(top / 2, 1)
+    are_stars = data.kind == "ratings" or (top <= _MOST_STARS and middle > max(top / 2, 1))
     return table, "ratings" if are_stars or table.cells.min() < 0 else "counts"
 
 

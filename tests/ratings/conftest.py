@@ -5,7 +5,7 @@ import pytest
 
 import simcli
 from simcli.analyses.ratings.recommend import Entries
-from simcli.api import evaluation, ratings
+from simcli.api import compare, ratings
 from simcli.data.dataset import Dataset, Sparse, starts_of
 from tests.support import ROOT, public
 
@@ -51,7 +51,7 @@ class Kit:
 
     def compare(self, table, metric=None, test=None, **options):
         test = None if test is None else self.dataset(test, "test")
-        return evaluation.compare(self.dataset(table), metric, test=test, **options)
+        return compare.compare(self.dataset(table), metric, test=test, **options)
 
 
 @pytest.fixture(scope="session")

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
+import simcli
 from simcli.analyses.ratings import holdout
 from simcli.analyses.ratings.training import Training
 from simcli.choices import flags_of
@@ -13,6 +14,7 @@ from simcli.errors import SimcliError
 from simcli.evaluate.bootstrap import Bootstrap
 from simcli.evaluate.measures import MEASURES, Outcomes
 from tests.ratings import textbook
+from tests.support import public
 
 GAP = np.nan
 
@@ -246,6 +248,12 @@ def test_neighbours_beat_the_biases_on_movielens(kit, movielens):
     options = {"based": "item", "predictor": "baseline", "k": 20, "measure": "rmse", "split": "random"}
     result = kit.compare(movielens, "jaccard", **options)
     assert result.estimate < result.baseline - 0.02
+
+
+def test_ease_beats_the_most_popular_where_most_raters_have_few_ratings(kit):
+    result = kit.compare(simcli.load(public("ratings/movietweetings/ratings.dat")), "ease", test_size=0.2)
+    assert result.beats_baseline
+    assert result.estimate > 1.1 * result.baseline
 
 
 @pytest.mark.parametrize(("split", "least"), [("random", 0.3), ("time", 0.11)])

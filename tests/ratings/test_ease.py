@@ -110,7 +110,7 @@ def test_the_chosen_penalty_is_the_best_when_each_rater_is_left_out(kit):
                 others = np.delete(liked, rater, axis=0)
                 means = others.mean(axis=0)
                 predicted = means + (own - means) @ textbook.ease(others - means, ridge)
-                yield 1 - cosine(predicted, own) if own.any() else 0
+                yield 1 - cosine(predicted, own) if np.count_nonzero(own) >= 3 else 0
 
         best = max([0.1, 0.3, 1, 3, 10, 30], key=lambda ridge: sum(cosines(ridge)))
         assert penalty.choose_penalty(liked.T @ liked, liked.mean(axis=0), 30, liked) == pytest.approx(best)

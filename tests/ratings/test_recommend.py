@@ -238,10 +238,10 @@ def test_refusals(kit, table, options, message):
 def test_a_tiny_job_loads_nothing_heavy(kit):
     script = """
 import sys
-from simcli.api import evaluation, ratings
+from simcli.api import compare, ratings
 for metric in "ease", "pearson":
     assert list(ratings.recommend("data/ratings.json", metric).entries)
-assert evaluation.compare("data/ratings.json").results
+assert compare.compare("data/ratings.json").results
 print([name for name in ("numba", "llvmlite", "scipy", "pandas") if name in sys.modules])
 """
     done = subprocess.run([sys.executable, "-c", script], cwd=kit.root, capture_output=True, text=True)
@@ -267,6 +267,11 @@ def test_counts_logs_and_baskets_need_no_option(tmp_path, text):
 def test_stars_with_zeros_for_gaps_are_still_ratings(kit):
     table = two_tastes([5, GAP, GAP, 1, 1, GAP])
     assert kit.recommend(kit.dataset(np.nan_to_num(table), kind="counts")) == kit.recommend(table)
+
+
+def test_a_full_table_can_serve_a_newcomer(kit):
+    (row,) = kit.recommend(np.nan_to_num(two_tastes(), nan=2), like=["i0", "i1"], n=1)
+    assert (row.item, row.predicted > 4) == (2, True)
 
 
 def test_a_newcomer_names_films_by_title(movielens):

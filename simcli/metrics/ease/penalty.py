@@ -5,6 +5,7 @@ import numpy as np
 from simcli.data.dataset import Array
 
 ITEMS, RATERS = 256, 1000  # so many are enough to choose on
+_FEWEST_LIKED = 3
 _CANDIDATES = [step * 10.0**power for power in range(-1, 5) for step in (1, 3)]
 
 
@@ -14,6 +15,10 @@ def choose_penalty(gram: Array, means: Array, count: int, sample: Array) -> floa
     `gram` is XᵀX over all `count` raters, and `means` are X's columns' means. Ridge regression has its
     leave-one-out residuals in closed form, so nothing is fitted twice.
     """
+    # A liked item is predicted from one item fewer than the others are. For a rater with only one or two,
+    # that would make any weight look harmful.
+    liked = np.count_nonzero(sample, axis=1)
+    sample = sample[liked >= min(_FEWEST_LIKED, liked.max())]
     variances, axes = np.linalg.eigh(gram - count * np.outer(means, means))
     rotated = (sample - means) @ axes
     lengths = np.linalg.norm(sample, axis=1)
