@@ -61,7 +61,7 @@ HEADLINE = {
         "neighbors",
         {"one-hot + faiss": "mixed_faiss"},
     ),
-    "text": Job("The same with tags and text", "typed-50000-1.csv", "neighbors", {"SciPy": "mixed_scipy"}, 2),
+    "text": Job("The same with tags and text", "typed-50000-1.csv", "neighbors", {"SciPy": "mixed_scipy"}),
     "mahalanobis": Job(
         "Mahalanobis 1-NN, 200,000 × 32",
         "labelled-200000-32.csv",
