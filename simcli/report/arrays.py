@@ -5,19 +5,13 @@ import os
 import shutil
 import stat
 import zipfile
-from collections.abc import Iterable
-from typing import IO, Any, BinaryIO, NamedTuple
+from typing import IO, Any, BinaryIO
 
 import numpy as np
 from numpy.lib import format as npy
 
-from simcli.data.dataset import Array
 from simcli.errors import SimcliError
-
-
-class Bands(NamedTuple):
-    shape: tuple[int, ...]
-    bands: Iterable[Array]
+from simcli.report.table import Bands
 
 
 def write_arrays(arrays: dict[str, Any], kind: str, file: BinaryIO) -> None:

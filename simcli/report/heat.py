@@ -8,7 +8,7 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from simcli.data.dataset import Array
-from simcli.report.fitting import span
+from simcli.report.column_widths import span
 from simcli.report.screen import Screen
 from simcli.report.text import rounding
 from simcli.results import Matrices

@@ -90,15 +90,15 @@ def _plain(value: Any) -> Any:
 
 
 def _rows(table: Table, dialect: Dialect) -> Iterator[bytes]:
-    splicer, seen = None, 0
+    writer, seen = None, 0
     for batch in table.batches:
         seen += len(batch[0].codes if isinstance(batch[0], Coded) else batch[0])
         flat = all(getattr(column, "ndim", 1) == 1 for column in batch)
         if flat and max(seen, table.size) >= _COMPILED_FROM:
-            from simcli.report.splice import Splicer
+            from simcli.report.line_writer import LineWriter
 
-            splicer = splicer or Splicer(dialect.openings, dialect.ending, dialect.token, dialect.numbers)
-            yield from splicer.rows(batch)
+            writer = writer or LineWriter(dialect.openings, dialect.ending, dialect.token, dialect.numbers)
+            yield from writer.rows(batch)
         else:
             yield from _joined(batch, dialect)
 

@@ -12,7 +12,7 @@ from rich.console import Console, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from simcli.report.fitting import GAP, Need, fitted, span
+from simcli.report.column_widths import GAP, Need, fitted, span
 from simcli.report.text import visible, worded
 
 _FILE_WIDTH = 240

@@ -29,6 +29,13 @@ class Table(NamedTuple):
             yield from zip(*(values for column in batch for values in _values(column)))
 
 
+class Bands(NamedTuple):
+    """An array of scores that is computed as it is written."""
+
+    shape: tuple[int, ...]
+    bands: Iterable[Array]
+
+
 def of_records(records: Sequence[dict[str, Any]]) -> Table:
     header = list(records[0]) if records else []
     return Table(header, [[[record[name] for record in records] for name in header]])

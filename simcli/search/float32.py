@@ -10,7 +10,7 @@ from simcli.data.dataset import Array
 from simcli.data.storage import find_cell
 from simcli.parallel.workers import Workers, checkpoint
 from simcli.scoring.blocks import BAND_ROWS, split
-from simcli.scoring.sums.dense import compiled_block
+from simcli.scoring.sums.dense import Adder, compiled_block
 from simcli.scoring.sums.scorer import SumScorer
 from simcli.search.heaps import ENTRY_BYTES, Heaps
 from simcli.search.scan import Scan
@@ -29,7 +29,7 @@ class Float32Screen:
 
     def __init__(self, scorer: SumScorer, kept: Array | None) -> None:
         self.route, self.references = scorer.route, ScreenedRows(scorer, kept)
-        self.adder = scorer.sums[0].cell(weighted=False), False, False
+        self.adder = Adder(scorer.sums[0].cell(weighted=False))
 
     def run(
         self,

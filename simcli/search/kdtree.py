@@ -27,7 +27,7 @@ class KDTree:
         self.spare = 1
         self.queries, self.itself = route.x, scorer.itself
         self.columns = route.parameters, route.weights
-        self.adder: Adder = total.cell(route.weighted), total.largest, False
+        self.adder = Adder(total.cell(route.weighted), total.largest)
         self.points = np.array(route.y if kept is None else route.y[kept], float)
         self.members = np.arange(len(self.points)) if kept is None else kept.copy()
         nodes = 2 << max(0, -(-len(self.points) // _LEAF) - 1).bit_length()

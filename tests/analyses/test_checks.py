@@ -5,8 +5,8 @@ import pytest
 from scipy.spatial.distance import pdist
 from scipy.stats import spearmanr
 
-from simcli.api.evaluation import check_scale
 from simcli.api.pairs import check_order
+from simcli.api.scale_check import check_scale
 from simcli.metrics import CATALOGUE
 from tests.support import ROOT
 

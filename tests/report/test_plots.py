@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
-from simcli.api import evaluation, pairs
+from simcli.api import compare, pairs, prediction
 from simcli.errors import SimcliError, ignore
 from simcli.report import plots
 from simcli.report.plots import bound, confusion, heat_map, leaderboard
@@ -101,7 +101,7 @@ def test_failing_pairs_lie_above_the_bound():
 
 
 def test_confusion_shows_counts_shaded_by_the_actual_class():
-    axes = confusion.figure(evaluation.classify(WINE, "mahalanobis"), ignore).axes[0]
+    axes = confusion.figure(prediction.classify(WINE, "mahalanobis"), ignore).axes[0]
     assert [(*text.get_position(), text.get_text()) for text in axes.texts] == [
         (0, 0, "19"), (0, 1, "3"), (1, 1, "19"), (2, 2, "13"),
     ]  # fmt: skip
@@ -111,14 +111,14 @@ def test_confusion_shows_counts_shaded_by_the_actual_class():
 
 def test_many_settings_show_the_most_accurate():
     notes = []
-    picture = confusion.figure(evaluation.classify(WINE, k="1,3,5,7"), notes.append)
+    picture = confusion.figure(prediction.classify(WINE, k="1,3,5,7"), notes.append)
     assert picture.axes[0].get_title().startswith("mahalanobis")
     assert notes == ["The plot shows the 9 most accurate of 12 settings."]
 
 
 @pytest.mark.parametrize(("source", "metrics"), [(WINE, "mahalanobis,chebyshev"), (RATINGS, "msd")])
 def test_a_leaderboard_shows_intervals_and_the_baseline(source, metrics):
-    result = evaluation.compare(source, metrics, k=3, scale="none")
+    result = compare.compare(source, metrics, k=3, scale="none")
     best, axes = result.results[0], leaderboard.figure(result, ignore).axes[0]
     assert labels(axes.yaxis)[0].startswith(best.metric)
     assert axes.collections[0].get_segments()[0].tolist() == [[best.low, 0], [best.high, 0]]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from simcli.report.fitting import Need, fitted
+from simcli.report.column_widths import Need, fitted
 from simcli.report.table import distinct
 from simcli.report.text import delimited, rounding, visible
 

@@ -18,7 +18,7 @@ HEAVY = {"numba", "llvmlite", "scipy", "pandas"}
 
 
 def imported_by(code):
-    script = f"import sys\nfrom simcli.api import evaluation, pairs\n{code}\nprint(*sys.modules)"
+    script = f"import sys\nfrom simcli.api import pairs, prediction\n{code}\nprint(*sys.modules)"
     done = subprocess.run(
         [sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True, check=True
     )
@@ -40,7 +40,7 @@ def test_small_jobs_import_nothing_heavy():
         f"list(pairs.pairwise({str(DATA / 'ratings.json')!r}).bands(0))\n"
         f"list(pairs.neighbors({str(DATA / 'ratings.json')!r}, 'pearson').lists(0))\n"
         f"list(pairs.neighbors({str(DATA / 'wine.csv')!r}, 'jaccard').lists(0))\n"
-        f"evaluation.classify({str(DATA / 'wine.csv')!r})"
+        f"prediction.classify({str(DATA / 'wine.csv')!r})"
     )
 
 

@@ -50,7 +50,7 @@ def scale(**given: Any) -> None:
     simcli check scale wine.csv
     simcli check scale wine.csv -m euclidean --standardize
     """
-    from simcli.api.evaluation import check_scale
+    from simcli.api.scale_check import check_scale
     from simcli.report.views.scale import ScaleView
 
     result = deliver(check_scale, ScaleView, given)

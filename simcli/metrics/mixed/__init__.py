@@ -13,7 +13,7 @@ from simcli.features.text import trigrams
 from simcli.metrics.metric import Metric
 from simcli.metrics.mixed import scalars
 from simcli.metrics.mixed.comparisons import Comparison, Fingerprints, Places, Terms, Vectors
-from simcli.metrics.mixed.scorer import Columns, MixedRows, MixedScorer
+from simcli.metrics.mixed.scorer import Features, MixedRows, MixedScorer
 from simcli.scoring.contributions import Contributions
 from simcli.scoring.fitted import FitOptions, FittedMetric
 from simcli.scoring.properties import Properties
@@ -61,13 +61,14 @@ class FittedMixed(FittedMetric[MixedRows]):
         caps = [weights[at] * scalars.default_weight(data, at) for at in self.scalars]
         cost = len(caps) + sum(other.cost for _, _, other in others)
         super().__init__(metric, data, workload, cost)
-        self.columns = Columns(
+        self.columns = Features(
             names=[data.columns[at] for at in self.scalars] + [name for name, _, _ in others],
             weights=np.array([*caps, *(weight for _, weight, _ in others)]),
             comparisons=[comparison for _, _, comparison in others],
             error=_rounding_error(values[:, self.scalars]),
             shrink=given.shrink or 0.0,
             min_overlap=given.min_overlap or 0,
+            cost=cost,
             compiled=not workload.is_mid_sized(len(data.ids), cost + 4),
         )
         self.references = self._encode(data)
@@ -141,7 +142,7 @@ mixed = Metric(
     skips_gaps=True,
     formula="the weighted mean, over the columns that both rows have, of each column's own similarity",
     use="Tables as people keep them: numbers in any units, categories, dates, places, tags and text.",
-    avoid="Columns that all share one unit, as in coordinates, embeddings and ratings.",
+    avoid="Features that all share one unit, as in coordinates, embeddings and ratings.",
 )
 
 ENTRIES = (mixed,)

@@ -14,7 +14,7 @@ from simcli.errors import SimcliError
 from simcli.features import text
 from simcli.jit import Kernel
 from simcli.metrics.distances import arc, on_sphere
-from simcli.scoring.sums.dense import broadcast_block, compiled_block
+from simcli.scoring.sums.dense import Adder, broadcast_block, compiled_block
 from simcli.scoring.sums.formula import Sum
 from simcli.scoring.sums.packed import in_common
 from simcli.scoring.sums.sparse_loops import first_from
@@ -58,9 +58,7 @@ class _Points(Comparison[Array]):
 
     def subtract(self, out: Array, weight: float, x: Array, y: Array, start: int, compiled: bool) -> None:
         unused, loop = np.zeros(x.shape[1]), compiled_block if compiled else broadcast_block
-        total = loop(
-            (self.term.cell(False), False, False), x, y[start : start + out.shape[1]], unused, unused
-        )
+        total = loop(Adder(self.term.cell(False)), x, y[start : start + out.shape[1]], unused, unused)
         out -= weight * np.fmax(self.similarity(total), 0)
 
 

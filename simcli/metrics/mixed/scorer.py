@@ -14,7 +14,7 @@ from simcli.metrics.mixed.comparisons import Comparison, Terms
 from simcli.metrics.mixed.scalars import capped_difference
 from simcli.scoring.properties import Properties
 from simcli.scoring.scorer import Scorer, Scores
-from simcli.scoring.sums.dense import broadcast_block, compiled_block
+from simcli.scoring.sums.dense import Adder, broadcast_block, compiled_block
 
 _NOISE = 2.0**-46  # scores within this of 0 or 1 are rounded to it
 _ENOUGH_ROWS = 50
@@ -38,7 +38,7 @@ class MixedRows:
         return np.asarray(~self.filled.all(axis=0))
 
 
-class Columns(NamedTuple):
+class Features(NamedTuple):
     """The scalars come first."""
 
     names: list[str]
@@ -47,6 +47,7 @@ class Columns(NamedTuple):
     error: float  # of a score, from rounding in cells that are large beside their column's range
     shrink: float
     min_overlap: int
+    cost: int
     compiled: bool
 
     @property
@@ -64,14 +65,14 @@ class Columns(NamedTuple):
 
 class MixedScorer(Scorer[MixedRows]):
     def __init__(
-        self, metric: Properties, columns: Columns, queries: MixedRows, references: MixedRows, large: bool
+        self, metric: Properties, columns: Features, queries: MixedRows, references: MixedRows, large: bool
     ) -> None:
         super().__init__(metric, queries, references, large)
         self.columns, self.gappy = columns, queries.has_gaps | references.has_gaps
         self.gaps = self.shared = bool(self.gappy.any())
         self.compiled = large and columns.compiled
         self.least = max(1, columns.min_overlap)
-        self.cost = len(columns.caps) + sum(comparison.cost for comparison in columns.comparisons)
+        self.cost = columns.cost
         self.terms = np.array(
             [False] * len(columns.caps) + [isinstance(c, Terms) for c in columns.comparisons]
         )
@@ -93,7 +94,7 @@ class MixedScorer(Scorer[MixedRows]):
         x, y, caps = self.queries[i], self.references, self.columns.caps
         loop = compiled_block if self.compiled else broadcast_block
         if len(caps):
-            apart = loop((capped_difference, False, False), x.scalars, y.scalars[start:stop], caps, caps)
+            apart = loop(Adder(capped_difference), x.scalars, y.scalars[start:stop], caps, caps)
         else:
             apart = np.zeros((len(i), stop - start))
         for comparison, weight, ours, theirs in self.columns.compared(x, y):
@@ -103,7 +104,7 @@ class MixedScorer(Scorer[MixedRows]):
         ours, x_kind = _kinds_of_gaps(x.filled, self.gappy)
         theirs, y_kind = _kinds_of_gaps(y.filled[start:stop], self.gappy)
         weights, most = self.columns.weights, float(np.cumsum(np.append(0.0, caps))[-1])
-        shared = loop((_if_both, False, False), ours, theirs, weights, weights)
+        shared = loop(Adder(_if_both), ours, theirs, weights, weights)
         if self.demands_terms:
             shared[ours[:, self.terms] @ (1 - theirs[:, self.terms]).T > 0] = np.nan
         if self.compiled:

@@ -44,7 +44,8 @@ def show_rows(screen: Screen, table: Table, keys: int) -> None:
     align = "".join("<" if any(isinstance(value, str) for value in column) else ">" for column in columns)
     for at, column in enumerate(columns):
         if any(isinstance(value, float) for value in column):
-            columns[at] = list(map(rounding(column), column))
+            rounded = rounding(column)
+            columns[at] = [rounded(value) for value in column]
     screen.table(table.header, zip(*columns), align, keys)
     if len(rows) > screen.most_rows:
         screen.cut_short(f"The first {screen.most_rows:,} rows")

@@ -7,7 +7,7 @@ import numpy as np
 
 from simcli.errors import Note
 from simcli.report import lines, text
-from simcli.report.table import Coded, Column, Table, constant, distinct
+from simcli.report.table import Bands, Coded, Column, Table, constant, distinct
 from simcli.report.views import View, show_rows
 from simcli.report.views.order import show_verdict, verdict
 from simcli.results import Matrices
@@ -47,8 +47,6 @@ class MatrixView(View[Matrices]):
         yield b"}\n"
 
     def arrays(self) -> dict[str, Any]:
-        from simcli.report.arrays import Bands
-
         result = self.result
         shape = len(result.rows), len(result.columns)
         scores = {measure.name: Bands(shape, result.bands(at)) for at, measure in enumerate(result.measures)}
@@ -85,7 +83,6 @@ class PairsView(MatrixView):
 
     def arrays(self) -> dict[str, Any]:
         """A vector for each metric, in the order of SciPy's condensed matrices."""
-        from simcli.report.arrays import Bands
 
         def scores(at: int) -> Bands:
             return Bands((self.result.pair_count,), (pairs.scores[at] for pairs in self.result.pairs()))

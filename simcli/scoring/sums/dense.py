@@ -1,7 +1,7 @@
 """Dense rows: NumPy broadcasting for small jobs and vector loops for large ones, adding in the same order."""
 
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -37,10 +37,13 @@ class DenseRoute(Route):
         return np.hstack([total.along_rows(cell(x, x, self.parameters, self.weights)) for x in parts])
 
     def _adder(self, total: Sum) -> Adder:
-        return total.cell(self.weighted), total.largest, self.encoding.shared
+        return Adder(total.cell(self.weighted), total.largest, self.encoding.shared)
 
 
-Adder = tuple[Cell, bool, bool]  # the term, whether to keep its largest, and whether to skip NaN cells
+class Adder(NamedTuple):
+    cell: Cell
+    largest: bool = False  # keep the largest term in place of the sum
+    skips_gaps: bool = False
 
 
 def broadcast_block(adder: Adder, x: Array, y: Array, parameters: Array, weights: Array) -> Array:

@@ -7,7 +7,7 @@ import numpy as np
 from simcli.data.dataset import Array, Bits, Sparse, starts_of
 from simcli.jit import Kernel, aligned
 from simcli.jit.lanes import LANES, add_bytes, load, lowest_bit, popcount, spread, store
-from simcli.scoring.sums.dense import broadcast_block, compiled_block
+from simcli.scoring.sums.dense import Adder, broadcast_block, compiled_block
 from simcli.scoring.sums.encoded import EncodedRows, Encoding
 from simcli.scoring.sums.formula import Sum
 from simcli.scoring.sums.route import Route, Totals
@@ -62,7 +62,7 @@ def in_common(x: Bits, y: Bits, compiled: bool) -> Array:
     """How many bits each row of x has in common with each row of y."""
     unused = np.zeros(x.words.shape[1])
     loop = compiled_block if compiled else broadcast_block
-    return loop((_common_bits, False, False), x.words, y.words, unused, unused)
+    return loop(Adder(_common_bits), x.words, y.words, unused, unused)
 
 
 def _count_ones(bits: Bits) -> Array:

@@ -48,7 +48,7 @@ class _Tokens:
         return self.packed
 
 
-class Splicer:
+class LineWriter:
     def __init__(
         self,
         openings: list[bytes],
@@ -80,7 +80,7 @@ class Splicer:
                 else:
                     np.add(in_order, fresh.add_list(self.numbers(part)), out=out)
             lines = np.empty(count * width + fresh.size + _STRIDE, np.uint8)
-            size = _splice(
+            size = _write_lines(
                 *self.known.arrays(), *fresh.arrays(), *self.joints.arrays(), is_name, tokens, lines
             )
             yield lines[:size].data
@@ -121,7 +121,7 @@ def _copy(text: Array, marks: Array, token: int, lines: Array, end: int) -> int:
 
 
 @Kernel
-def _splice(
+def _write_lines(
     known: Array, known_marks: Array, fresh: Array, fresh_marks: Array, joints: Array, joint_marks: Array,
     is_name: Array, tokens: Array, lines: Array,
 ) -> int:  # fmt: skip
