@@ -4,6 +4,7 @@
     python benchmarks/matching.py splink DATA       the same for Splink
     python benchmarks/matching.py recall [ROWS]     the true pairs that the search for candidates misses
     python benchmarks/matching.py speed [ROWS]      whole processes, on made-up people
+    python benchmarks/matching.py scale [ROWS]      simcli alone, on a million rows
 
 DATA holds abt-buy/, dblp-acm/, febrl/ and walmart-amazon/. The peers run under --peer-python, which has
 splink, scikit-learn, sparse_dot_topn and RapidFuzz.
@@ -167,23 +168,45 @@ def recall(arguments):
     from simcli.io.options import ReadOptions
     from simcli.io.records import load_records
     from simcli.parallel.workers import Workers
-    from simcli.search.rare_terms import nearest
+    from simcli.search import rare_terms
 
     rows = int(arguments.given or 100_000)
+    rare_terms._SPARE_WORK //= rows // 1000  # so that each query gets the budget that it has in a whole run
     files = saved(f"people-{rows}", lambda: people(rows))
     for on in ([], ["given_name", "surname", "town"], ["given_name", "surname"]):
         sides = load_records(files, ReadOptions(), on, True, lambda note: None)
         terms, place = RecordTerms([side.compounds for side in sides]), dict(zip(sides[1].ids, range(rows)))
         x, y = (terms.vectors(side, np.arange(rows)) for side in range(2))
-        listed = nearest(x, y, 7, Workers(jobs=2)).neighbor
         known = [(row, place[id_]) for row, id_ in enumerate(sides[0].ids[:2000]) if id_ in place][:1000]
+        asked = x[np.array([row for row, _ in known])]
+        listed = rare_terms.nearest(asked, y, 7, Workers(jobs=2)).neighbor
         x, y = (csr_array((own.cells, own.columns, own.starts), own.shape) for own in (x, y))
         y, exact, found = y.T.tocsr(), 0, 0
-        for row, partner in known:
+        for (row, partner), own in zip(known, listed):
             scores = (x[[row]] @ y).toarray()[0]
             if np.count_nonzero(scores >= scores[partner]) <= 5:
-                exact, found = exact + 1, found + (partner in listed[row, :5])
+                exact, found = exact + 1, found + (partner in own[:5])
         print(f"{', '.join(on) or 'all seven columns'}: {found:,} of {exact:,}", flush=True)
+
+
+def scale(arguments):
+    """Beyond the peer's reach."""
+    rows = int(arguments.given or 1_000_000)
+    with tempfile.TemporaryDirectory() as folder:
+        command = [
+            SIMCLI,
+            "match",
+            *saved(f"people-{rows}", lambda: people(rows)),
+            "-qo",
+            f"{folder}/out.csv",
+        ]
+        seconds, peak = first_run(command, None)
+        print(f"{rows:,} against {rows:,}: {seconds:.0f} s, {peak:,.0f} MB, {f1(f'{folder}/out.csv', rows)}")
+
+
+def f1(path, rows):
+    found = pd.read_csv(path)
+    return f"F1 {2 * (found.a == found.b).sum() / (len(found) + rows // 2):.4f}"
 
 
 def speed(arguments):
@@ -209,7 +232,7 @@ def speed(arguments):
             if function == "cdist":
                 check = "the same distances" if np.array_equal(a.score, b.score) else "DIFFERS"
             else:
-                check = f"F1 {2 * (a.a == a.b).sum() / (len(a) + rows // 2):.4f}"
+                check = f1(outputs[0], rows)
             print(
                 f"| {title} | {ours[0]:.2f} | {ours[1]:,.0f} | {theirs[0]:.2f} | {theirs[1]:,.0f}"
                 f" | {theirs[0] / ours[0]:.1f}× | {check} |"
@@ -218,7 +241,7 @@ def speed(arguments):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("task", choices=["quality", "splink", "recall", "speed"])
+    parser.add_argument("task", choices=["quality", "splink", "recall", "speed", "scale"])
     parser.add_argument("given", nargs="?", metavar="DATA or ROWS")
     parser.add_argument("--peer-python", default=sys.executable)
     parsed = parser.parse_args()

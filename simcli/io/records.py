@@ -86,14 +86,19 @@ def _ids(tables: list[Table], wanted: str | None) -> list[str | None]:
 
 
 def _with_ids(table: Table, wanted: str | None) -> Dataset:
-    """A DataFrame's ids are its own index, unless that only numbers it and a column is headed as ids."""
+    """Ids come before names, and before an index that only numbers a DataFrame. That comes before a guess."""
     index = table.ids
-    if wanted is not None or not table.as_given or (index is not None and (index.name or index.is_text)):
+    if wanted is not None or (index is not None and (index.name or index.is_text or not table.as_given)):
         return cells_dataset(table, ReadOptions(id=wanted))
-    data = cells_dataset(replace(table, ids=None), ReadOptions())
-    if vocabulary.names_id(data.row_title or ""):
+    keys = (c.name for c in table.columns if table.named and _is_id_header(c.name) and c.all_different)
+    data = cells_dataset(replace(table, ids=None), ReadOptions(id=next(keys, None)))
+    if not table.as_given or vocabulary.names_id(data.row_title or ""):
         return data
     return cells_dataset(replace(table, guess=False), ReadOptions())
+
+
+def _is_id_header(name: str) -> bool:
+    return vocabulary.names_id(name) and not vocabulary.names_name(name)
 
 
 def _in_either(tables: list[Table], wanted: Sequence[str], option: str) -> list[list[int]]:

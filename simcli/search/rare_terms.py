@@ -40,8 +40,9 @@ def nearest(x: Sparse, y: Sparse, k: int, workers: Workers, own: Array | None = 
         return _among_all(x, y, k, own)
     starts, members, cells = starts_of(lengths), np.empty_like(y.columns), np.empty_like(y.cells)
     invert(y.starts, y.columns, y.cells, starts[:-1].copy(), members, cells, np.empty_like(y.columns))
-    # A name's postings grow with the file, so a larger file needs more of them read to tell rows apart.
-    budget = int(max(12 * references**0.5, _SPARE_WORK / count))
+    # Postings grow with the file, and the fewer terms a row has, the less likely one of them is rare.
+    effort = max(12, 600 * references / len(y.cells))
+    budget = int(max(effort * references**0.5, _SPARE_WORK / count))
     search = partial(_search_band, x, y, Sparse(starts, members, cells, references, False), k, budget, own)
     return Nearest(*map(np.vstack, zip(*workers.map(search, split(np.arange(count), _BAND_ROWS)))))
 

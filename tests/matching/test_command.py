@@ -114,9 +114,11 @@ def test_a_key_that_only_numbers_the_rows_is_not_compared(header, cells, compare
     assert (data.compounds[0].name == header) == compared
 
 
-def test_a_filtered_frame_keeps_its_column_of_ids(command):
+def test_a_column_of_ids_comes_before_an_index_or_names(command):
     shops, leads = pd.read_csv("shops.csv"), pd.read_csv("leads.csv")
     assert simcli.match(shops.iloc[[2, 0]], leads).iloc[0, :2].tolist() == ["1", "3"]
+    shops[["name", "id", "town"]].to_csv("turned.csv", index=False)
+    assert simcli.match("turned.csv", leads).a.tolist() == ["2", "1"]
 
 
 def test_options_name_columns_of_either_file(command):

@@ -39,6 +39,7 @@ class MatchesView(View[Matching]):
 
         matches = self.result.matches
         considered, accepted = matches.considered, matches.accepted
+        all_shown = accepted <= _DOUBTFUL
         if self.result.layout == "joined":
             show_rows(screen, self.table(), keys=1)
         elif accepted and self.result.layout == "groups":
@@ -48,11 +49,11 @@ class MatchesView(View[Matching]):
             count = _BEST if screen.is_terminal and len(pairs.a) > 2 * _BEST else screen.most_rows
             screen.heading("Matches", "best first, with the differences marked")
             show_pairs(screen, matches, pairs.only(np.arange(len(pairs.a))[:count]))
-            if len(pairs.a) > count:
+            if not (all_shown := len(pairs.a) <= count):
                 screen.cut_short(f"The best {count:,} of {len(pairs.a):,}")
         near = np.arange(len(considered.a))
         above, below = near[:accepted][-_DOUBTFUL:], near[accepted:][:_DOUBTFUL]
-        if accepted > _DOUBTFUL:
+        if not all_shown:
             screen.heading("Least certain matches", "just within the cut-off")
             show_pairs(screen, matches, considered.only(above))
         if len(below):
