@@ -161,6 +161,27 @@ def test_doubtful_long_tables(saved, lines, options, message):
         simcli.load(saved(f"id,time,value,kind\n{lines}\n"), series=True, **options)
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1,2,3\n1,3,2\n",
+        "time_1,time_2,time_3\n1,2,3\n1,3,2\n",
+        "year,Jan,Feb,Mar\n2019,1,2,3\n2020,1,3,2\n",
+        "date,h0,h1,h2\n2020-01-01,1,2,3\n2020-01-02,1,3,2\n",
+        "id,year,h0,h1,h2\na,2020,1,2,3\nb,2020,1,3,2\n",
+    ],
+)
+def test_a_series_on_each_line_is_not_taken_for_a_long_table(saved, text):
+    assert simcli.load(saved(text), series=True).values.tolist() == [[1, 2, 3], [1, 3, 2]]
+
+
+def test_a_column_of_remarks_changes_nothing(saved):
+    path = saved(
+        long_table("id,time,value,remark", lambda name, day, _, value: (name, day, value, "checked"))
+    )
+    assert_close(in_order(simcli.load(path)), PADDED)
+
+
 def test_a_repeated_time_follows_duplicates(saved):
     path = saved("id,time,value\na,1,5\na,1,6\na,2,7\n")
     assert simcli.load(path, series=True, duplicates="sum").values.tolist() == [[11, 7]]

@@ -18,6 +18,7 @@ from simcli.io.schema.long_series import long_series
 from simcli.io.schema.matrix import first_matrix
 from simcli.io.schema.metadata import ANNOTATION, COLUMN_COUNT
 from simcli.io.schema.roles import Roles, Schema, assigns_roles, chosen, holder, holders, is_none
+from simcli.io.schema.series_keys import dating_each_line
 from simcli.io.schema.series_roles import series_roles
 from simcli.io.schema.wide import Field, groups_of, table_of, wide_dataset
 from simcli.io.series import as_series, with_channels
@@ -51,6 +52,7 @@ def interpret(format: str, content: Table | Dataset, options: ReadOptions, need:
     if isinstance(content, Table) and timed and is_usable:
         return Reading(long_series(content, timed, options.duplicates), format, "long", content, timed)
     if options.series:
+        options = dating_each_line(content, options) if isinstance(content, Table) else options
         reading = interpret(format, content, replace(options, series=False, wide=True), need)
         return reading._replace(dataset=as_series(reading.dataset))
     if isinstance(content, Dataset):
