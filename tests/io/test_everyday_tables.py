@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+import simcli
 from simcli.api.auto import choose
 from simcli.api.naming import places
 
@@ -138,3 +139,10 @@ def test_a_table_that_looks_like_series_is_wide_where_a_label_is_needed(read):
     assert read(text).kind == "series"
     assert read(text, need="required").label.name == "plant"
     assert read(text, need="quantity").label.name == "height"
+
+
+@pytest.mark.parametrize("separator", [";", "\t"])
+def test_one_column_of_decimal_commas_among_words(separator, tmp_path):
+    lines = ["name;town;kind;price", *(f"n{at};t{at % 2};k{at % 3};{at},25" for at in range(30))]
+    (tmp_path / "prices.csv").write_text("\n".join(lines).replace(";", separator))
+    assert simcli.load(tmp_path / "prices.csv").values[:3, -1].tolist() == [0.25, 1.25, 2.25]

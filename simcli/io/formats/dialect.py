@@ -57,6 +57,8 @@ def guess_separator(sample: bytes) -> str:
             return 0
         cells = [cell for row in regular[-4:] for cell in row[:20] if cell]
         score = len(regular) / len(rows) + sum(map(is_number, cells)) / (len(cells) or 1)
+        if separator == "," and len(rows[0]) == 1 and re.search("[;\t]", rows[0][0]):
+            score -= 0.5  # the header has another separator, so these are likely decimal commas
         # Blanks stand between words too, so they must do clearly better.
         return score - 0.25 * (separator in (SPACES, ALIGNED))
 
