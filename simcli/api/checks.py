@@ -12,7 +12,8 @@ from simcli.analyses.exploring import checks
 from simcli.analyses.pairing import Pairing
 from simcli.api.labels import load_labelled
 from simcli.api.pairing import pairing_of
-from simcli.api.request import Metrics, Options, Request, Source, at_least, listed, named
+from simcli.api.request import Metrics, Options, Request, Source, named
+from simcli.api.values import at_least, listed
 from simcli.data.dataset import Array, Dataset, Numbered
 from simcli.errors import Note, SimcliError, plural
 

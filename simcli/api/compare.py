@@ -13,10 +13,11 @@ from simcli.api.command_line import command_line
 from simcli.api.labels import load_labelled, prepared
 from simcli.api.prediction import Counts
 from simcli.api.ratings import compare_ratings, require_ratings
-from simcli.api.request import Metrics, Options, Request, Source, choice, chosen, counts
+from simcli.api.request import Metrics, Options, Request, Source
 from simcli.api.same_rows import load_same_rows, several
 from simcli.api.splits import SplitOptions
 from simcli.api.survey import survey
+from simcli.api.values import choice, chosen, counts
 from simcli.data.dataset import Dataset, Sparse
 from simcli.errors import SimcliError, ignore
 from simcli.evaluate.candidate import Candidate, Runtime

@@ -12,7 +12,8 @@ from simcli.analyses.exploring.outliers import Outliers
 from simcli.analyses.exploring.outliers import outliers as rank_outliers
 from simcli.analyses.pairing import Pairing
 from simcli.api.pairing import pairing_of
-from simcli.api.request import Metrics, Options, Request, Source, at_least, named
+from simcli.api.request import Metrics, Options, Request, Source, named
+from simcli.api.values import at_least
 from simcli.choices import METHODS
 from simcli.data.dataset import Dataset, Labels
 from simcli.errors import SimcliError, plural

@@ -9,7 +9,8 @@ from simcli.analyses.neighbors import neighbors
 from simcli.analyses.pairing import Pairing
 from simcli.api import naming
 from simcli.api.pairing import label_need, shown_columns
-from simcli.api.request import Metrics, Options, Request, Source, choice
+from simcli.api.request import Metrics, Options, Request, Source
+from simcli.api.values import choice
 from simcli.data.dataset import Dataset, Sparse
 from simcli.results import Neighbors
 from simcli.scoring.fitted import FittedMetric

@@ -9,7 +9,8 @@ from simcli.analyses.matching import explain, matches
 from simcli.analyses.matching.result import Matching
 from simcli.analyses.matching.truth import accuracy, true_pairs
 from simcli.api.pairing import place_of
-from simcli.api.request import AUTO, Metrics, Options, Request, Source, listed, named
+from simcli.api.request import AUTO, Metrics, Options, Request, Source, named
+from simcli.api.values import listed
 from simcli.choices import flag_of
 from simcli.data.dataset import Dataset
 from simcli.errors import SimcliError

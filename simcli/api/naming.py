@@ -54,8 +54,14 @@ def require_row_names(data: Dataset, names: Names) -> None:
         )
 
 
-def places(data: Dataset, wanted: Sequence[str], names: Names | None, option: str) -> Array | None:
-    """The rows with these ids or names, in the order asked for; None if none is."""
+def places(
+    data: Dataset, wanted: Sequence[str], names: Names | None, option: str,
+    nouns: tuple[str, str] = ("row", "column"),
+) -> Array | None:  # fmt: skip
+    """The rows with these ids or names, in the order asked for; None if none is.
+
+    `nouns` are what messages call the rows and the columns.
+    """
     if not wanted:
         return None
     by_id = _lookup(data.ids, set(wanted))
@@ -69,11 +75,11 @@ def places(data: Dataset, wanted: Sequence[str], names: Names | None, option: st
             columns = [*data.columns, *(renamed(data.columns, names) if names else ())]
             if not isinstance(data.columns, Numbered) and _loose(text) in map(_loose, columns):
                 raise SimcliError(
-                    f"{option}: {text!r} is a column of {data.source}, not a row.\n{_TRANSPOSE}"
+                    f"{option}: {text!r} is a {nouns[1]} of {data.source}, not a {nouns[0]}.\n{_TRANSPOSE}"
                 )
             known = [*shown[:100_000], *(data.cells(data.name_column)[:100_000] if data.name_column else ())]
             close = suggest(text, known) or f" Its first is {shown[0]!r}."
-            raise SimcliError(f"{option}: {data.source} has no row {text!r}.{close}")
+            raise SimcliError(f"{option}: {data.source} has no {nouns[0]} {text!r}.{close}")
         found += rows
     return np.array(list(dict.fromkeys(found)))
 

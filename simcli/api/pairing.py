@@ -7,7 +7,8 @@ import numpy as np
 from simcli import io
 from simcli.analyses.pairing import Pairing
 from simcli.api import naming
-from simcli.api.request import AUTO, Metrics, Request, Source, choice, listed
+from simcli.api.request import AUTO, Metrics, Request, Source
+from simcli.api.values import choice, listed
 from simcli.data.dataset import Dataset
 from simcli.errors import SimcliError
 from simcli.io.options import LabelNeed

@@ -6,7 +6,8 @@ from typing import Unpack
 from simcli.analyses import matrix
 from simcli.analyses.neighbors import neighbors as find_neighbors
 from simcli.api.pairing import Queries, pairing_of, shown_columns
-from simcli.api.request import Metrics, Options, Request, Source, at_least
+from simcli.api.request import Metrics, Options, Request, Source
+from simcli.api.values import at_least
 from simcli.errors import SimcliError
 from simcli.results import Matrices, Neighbors, OrderCheck
 

@@ -9,8 +9,9 @@ from simcli.analyses.classify import classify as classify_rows
 from simcli.analyses.regress import Regression
 from simcli.analyses.regress import regress as regress_rows
 from simcli.api.labels import load_labelled, prepared
-from simcli.api.request import Metrics, Options, Request, Source, choice, counts
+from simcli.api.request import Metrics, Options, Request, Source
 from simcli.api.splits import SplitOptions
+from simcli.api.values import choice, counts
 from simcli.data.dataset import Dataset, Sparse
 from simcli.evaluate.candidate import Candidate, Runtime
 from simcli.evaluate.copies import note_copies

@@ -14,8 +14,9 @@ from simcli.analyses.ratings.recommend import recommend as recommend_items
 from simcli.analyses.ratings.training import Training
 from simcli.api import naming
 from simcli.api.pairing import Queries
-from simcli.api.request import Metrics, Options, Request, Source, at_least, choice, listed, named
+from simcli.api.request import Metrics, Options, Request, Source, named
 from simcli.api.splits import SplitOptions
+from simcli.api.values import at_least, choice, listed
 from simcli.data.dataset import Dataset, Sparse
 from simcli.data.storage import has_gaps, is_binary
 from simcli.errors import SimcliError
@@ -85,7 +86,7 @@ def recommend(
     rater_names, item_names = (None, lookup) if of_items else (lookup, None)
     raters = naming.places(data, asked, rater_names, "--for")
     by_item = Dataset(data.columns, data.ids, data.values, source=data.source)
-    items = naming.places(by_item, liked, item_names, "--like")
+    items = naming.places(by_item, liked, item_names, "--like", ("column", "row"))
 
     training = Training.of(data, implicit, request.preprocessing.sets)
     if predictor and training.is_implicit:

@@ -1,6 +1,5 @@
 """The options that every operation takes, checked and sorted into how to read, score and run."""
 
-import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import fields, replace
 from typing import Any, NoReturn, TypedDict
@@ -9,7 +8,7 @@ import numpy as np
 
 from simcli import io
 from simcli.api import auto, gaps, remarks
-from simcli.choices import CHOICES
+from simcli.api.values import at_least, choice, chosen, listed, size_in_bytes
 from simcli.data.dataset import Dataset
 from simcli.errors import Note, SimcliError, ignore, suggest
 from simcli.features.preprocessing import Preprocessing
@@ -30,8 +29,6 @@ def _refuse_auto(*_: object) -> NoReturn:
 AUTO = Metric(name="auto", kind="similarity", definition=_refuse_auto)  # until the data is read
 
 _FOR_NO_NUMBERS = ("gower", "mixed")  # without tags or text, and with
-_LEAST_MEMORY = 2**20
-_SYNONYMS = {"balanced": "balanced-accuracy", "f1": "macro-f1", "f1-macro": "macro-f1", "centred": "centered"}
 
 
 class Options(TypedDict, total=False):
@@ -110,7 +107,7 @@ class Request:
         )
         self.workers = Workers(
             jobs=at_least(1, "--jobs", get("jobs", cores())),
-            memory=_size(get("memory", Workers.memory)),
+            memory=size_in_bytes(get("memory", Workers.memory)),
             progress=get("progress"),
         )
         if "scheduler" in self.given:
@@ -212,50 +209,6 @@ def named(metric: Metrics) -> list[Metric]:
     if any(is_auto):
         found.insert(len(resolve(specs[: is_auto.index(True)])), AUTO)
     return found
-
-
-def listed(value: Any, split: bool = True) -> list[Any]:
-    """One value, several, or text with commas."""
-    if isinstance(value, str):
-        return [part.strip() for part in value.split(",")] if split else [value]
-    return [] if value is None else list(value) if isinstance(value, Iterable) else [value]
-
-
-def chosen(option: str, words: Any) -> list[str]:
-    found = [word.casefold().replace("_", "-") for text in listed(words) for word in listed(text)]
-    found = list(dict.fromkeys(_SYNONYMS.get(word, word) for word in found))
-    for word in found:
-        if word not in CHOICES[option]:
-            raise SimcliError(f"--{option.strip('_')} takes {', '.join(CHOICES[option])}; not {word!r}.")
-    return found
-
-
-def choice(option: str, word: str | None) -> str | None:
-    words = chosen(option, word)
-    if len(words) > 1:
-        raise SimcliError(f"--{option.strip('_')} takes one value here, not {' and '.join(words)}.")
-    return next(iter(words), None)
-
-
-def counts(option: str, numbers: Any) -> list[int]:
-    parts = [str(part) for text in listed(numbers) for part in listed(text)]
-    for part in parts:
-        if not (part.isdecimal() and int(part)):
-            raise SimcliError(f"{option} takes whole numbers from 1 up, as in {option} 1,3,5; not {part!r}.")
-    return list(dict.fromkeys(map(int, parts)))
-
-
-def at_least[Item](least: int, option: str, number: Item) -> Item:
-    if number is not None and not least <= number < np.inf:  # type: ignore[operator]
-        raise SimcliError(f"{option} must be {least} or more, not {number}.")
-    return number
-
-
-def _size(size: int | str) -> int:
-    match = re.fullmatch(r"(\d+\.?\d*) ?([kmgt]?)i?b?", str(size).strip().casefold())
-    if not match or (count := float(match[1]) * 1024 ** " kmgt".index(match[2] or " ")) < _LEAST_MEMORY:
-        raise SimcliError(f"--memory takes a size from 1M up, such as 512M or 4G; not {size!r}.")
-    return int(count)
 
 
 def _once_each(note: Note) -> Note:

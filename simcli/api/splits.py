@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Self
 
-from simcli.api.request import Request, Source, at_least
+from simcli.api.request import Request, Source
+from simcli.api.values import at_least
 from simcli.data.dataset import Dataset
 from simcli.errors import SimcliError
 from simcli.evaluate import splits

@@ -5,7 +5,8 @@ from dataclasses import replace
 from simcli.analyses import candidates
 from simcli.analyses.exploring import survey as surveying
 from simcli.api import auto
-from simcli.api.request import Request, at_least
+from simcli.api.request import Request
+from simcli.api.values import at_least
 from simcli.data.dataset import Dataset
 from simcli.errors import SimcliError, ignore
 from simcli.evaluate.candidate import Candidate

@@ -1,0 +1,57 @@
+"""Checking the values that options are given: lists, words, counts and sizes."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from simcli.choices import CHOICES
+from simcli.errors import SimcliError
+
+_LEAST_MEMORY = 2**20
+_SYNONYMS = {"balanced": "balanced-accuracy", "f1": "macro-f1", "f1-macro": "macro-f1", "centred": "centered"}
+
+
+def listed(value: Any, split: bool = True) -> list[Any]:
+    """One value, several, or text with commas."""
+    if isinstance(value, str):
+        return [part.strip() for part in value.split(",")] if split else [value]
+    return [] if value is None else list(value) if isinstance(value, Iterable) else [value]
+
+
+def chosen(option: str, words: Any) -> list[str]:
+    found = [word.casefold().replace("_", "-") for text in listed(words) for word in listed(text)]
+    found = list(dict.fromkeys(_SYNONYMS.get(word, word) for word in found))
+    for word in found:
+        if word not in CHOICES[option]:
+            raise SimcliError(f"--{option.strip('_')} takes {', '.join(CHOICES[option])}; not {word!r}.")
+    return found
+
+
+def choice(option: str, word: str | None) -> str | None:
+    words = chosen(option, word)
+    if len(words) > 1:
+        raise SimcliError(f"--{option.strip('_')} takes one value here, not {' and '.join(words)}.")
+    return next(iter(words), None)
+
+
+def counts(option: str, numbers: Any) -> list[int]:
+    parts = [str(part) for text in listed(numbers) for part in listed(text)]
+    for part in parts:
+        if not (part.isdecimal() and int(part)):
+            raise SimcliError(f"{option} takes whole numbers from 1 up, as in {option} 1,3,5; not {part!r}.")
+    return list(dict.fromkeys(map(int, parts)))
+
+
+def at_least[Item](least: int, option: str, number: Item) -> Item:
+    if number is not None and not least <= number < np.inf:  # type: ignore[operator]
+        raise SimcliError(f"{option} must be {least} or more, not {number}.")
+    return number
+
+
+def size_in_bytes(size: int | str) -> int:
+    match = re.fullmatch(r"(\d+\.?\d*) ?([kmgt]?)i?b?", str(size).strip().casefold())
+    if not match or (count := float(match[1]) * 1024 ** " kmgt".index(match[2] or " ")) < _LEAST_MEMORY:
+        raise SimcliError(f"--memory takes a size from 1M up, such as 512M or 4G; not {size!r}.")
+    return int(count)
