@@ -30,7 +30,6 @@ def mahalanobis_pooled(shrink: float = 0.0) -> Metric:
         name="mahalanobis-pooled",
         embed=lambda reference: whitening(reference, pooled=True, shrink=shrink),
         needs_label=True,
-        variants=("shrink=0.2",),
         formula="mahalanobis with the covariance within classes; its correlations are times 1 − shrink",
         use="Classifying measurements: it discounts whatever varies within a class.",
         avoid="Classes of very different shapes.",
@@ -44,7 +43,6 @@ def discriminant(shrink: float = 0.5, local: float = 0) -> Metric:
     plain = mahalanobis_pooled(shrink).but(
         name="discriminant",
         embed=partial(discriminating, shrink),
-        variants=("local=10",),
         formula="mahalanobis-pooled, refitted to shorten the steps from each row to the nearest of its own"
         " class and to stretch those to the nearest of other classes (nonparametric discriminant analysis);"
         " local=N divides it by the size of the two rows' neighbourhoods of N",

@@ -41,7 +41,6 @@ euclidean = distance(
 
 sqeuclidean = euclidean.but(
     name="sqeuclidean",
-    not_compared="ranks as another does",
     finish=terms.unchanged,
     triangle=False,
     rescale=terms.by_difference(2),
@@ -52,7 +51,6 @@ sqeuclidean = euclidean.but(
 
 seuclidean = euclidean.but(
     name="seuclidean",
-    not_compared="ranks as another does",
     columnwise=lambda c: c.standardizing(1),
     unit_free=True,
     formula="√Σ (x − y)² / variance",
@@ -98,7 +96,6 @@ def minkowski(p: float = 2.0) -> Metric:
     )
     return {1.0: manhattan, 2.0: euclidean, inf: chebyshev}.get(p, general).but(
         name="minkowski",
-        not_compared="ranks as another does",
         aliases=(),
         formula="(Σ |x − y|^p)^(1/p)",
         use="Tuning between manhattan (p = 1), euclidean (p = 2) and chebyshev (p = inf).",

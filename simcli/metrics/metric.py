@@ -21,7 +21,7 @@ _BY_COLUMN = ("numbers", "non-negative", "sets", "categories", "any")
 
 @dataclass(frozen=True, kw_only=True)
 class Description:
-    """For `simcli metrics` and the manual, and for what `compare` tries."""
+    """For `simcli metrics` and the manual."""
 
     formula: str = ""
     use: str = ""
@@ -29,8 +29,6 @@ class Description:
     scipy: str = ""
     aliases: Sequence[str] = ()
     path: str = ""  # `file.py:name` and its parameters, if that is how it was named
-    not_compared: str = ""  # why `compare` tries it only on request
-    variants: Sequence[str] = ()  # settings of its parameters that `compare` tries as well
 
 
 @dataclass(frozen=True, init=False)

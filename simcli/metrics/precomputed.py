@@ -99,7 +99,6 @@ def precomputed(kind: str = "distance") -> Metric:
         definition=FittedMatrix,
         for_data=_for_matrix,
         accepts="scores",
-        not_compared="for a matrix of scores",
         formula="the cell in the query's row and the other row's column; a diagonal of 0 means distances",
         use="A matrix of distances or similarities, from pairwise or from another program.",
         avoid="A table whose columns are features.",

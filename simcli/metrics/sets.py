@@ -47,7 +47,6 @@ jaccard = _of_members(
 dice = _of_members(
     lambda both, x, y: 2 * both / (x + y),
     name="dice",
-    not_compared="ranks as another does",
     formula="2 |X ∩ Y| / (|X| + |Y|)",
     use="Your field reports it (Sørensen, F1). It ranks exactly as jaccard does.",
     avoid="You need a true distance: 1 − dice breaks the triangle inequality.",
@@ -69,7 +68,6 @@ def tversky(alpha: float = 1.0, beta: float = 1.0) -> Metric:
     return _of_members(
         lambda both, x, y: both / (both + (alpha * (x - both) + beta * (y - both))),
         name="tversky",
-        not_compared="ranks as another does",
         symmetric=alpha == beta,
         formula=f"a / (a + alpha b + beta c){_LEGEND}; X is the query",
         use="One-sided search: a high alpha finds rows that contain the query.",
@@ -90,7 +88,6 @@ rogerstanimoto = _of_table(
     lambda a, b, c, d: (a + d) / (a + 2 * (b + c) + d),
     "(a + d) / (a + 2 (b + c) + d)",
     name="rogerstanimoto",
-    not_compared="ranks as another does",
     use="As matching, with disagreements counted twice. It is not tanimoto.",
     avoid="Sparse sets: shared absences swamp it.",
     scipy="1 − rogerstanimoto",
@@ -100,7 +97,6 @@ russellrao = _of_table(
     lambda a, b, c, d: a / (a + (b + c) + d),
     "a / (a + b + c + d)",
     name="russellrao",
-    not_compared="favours large rows",
     disjoint_is_zero=True,
     use="Only the number of shared members matters.",
     avoid="Sets of different sizes: even a set with itself scores below 1.",
@@ -110,7 +106,6 @@ russellrao = _of_table(
 sokalsneath = _of_members(
     lambda both, x, y: both / (2 * (x + y) - 3 * both),
     name="sokalsneath",
-    not_compared="ranks as another does",
     formula=f"a / (a + 2 (b + c)){_LEGEND}",
     use="As jaccard, with disagreements counted twice. It ranks exactly as jaccard does.",
     avoid="Amounts matter, or no cell is 0.",

@@ -42,7 +42,6 @@ tanimoto = Metric(
 
 dot = Metric(
     name="dot",
-    not_compared="favours large rows",
     kind="similarity",
     sums=(product,),
     symmetric=True,
@@ -95,7 +94,6 @@ spearman = pearson.but(
 
 adjusted_cosine = cosine.but(
     name="adjusted-cosine",
-    not_compared="for ratings",
     columnwise=lambda c: c.centring(),
     fills_last=True,
     formula="cosine, after each column is centred on its filled cells",

@@ -24,7 +24,7 @@ class Properties:
     triangle: bool = False  # it obeys the triangle inequality
     unit_free: bool = False  # the columns' units make no difference
     accepts: Accepts = "numbers"
-    gaps: Literal["zero", "shared", "mean"] = "shared"  # the rule for gaps in data without a label
+    gaps: Literal["zero", "shared", "mean", "interpolated"] = "shared"  # in data without a label
     skips_gaps: bool = False  # only shared cells count, even in labelled data
     needs_label: bool = False
 

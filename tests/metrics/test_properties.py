@@ -7,7 +7,7 @@ from simcli.metrics import Largest, resolve
 from simcli.scoring.fitted import FitOptions
 from simcli.scoring.workload import Workload
 from tests import textbook
-from tests.metrics.samples import DEFINED, KINDS, SPECS, SUMS, needs, sample
+from tests.metrics.samples import DEFINED, KINDS, SPECS, needs, sample
 from tests.support import assert_close, dataset, matrix
 
 RANKS_AS = {
@@ -126,10 +126,8 @@ def test_monotone_terms_and_finishes_rise(metric):
     assert np.diff(record.definition.finish(steps, *[3.0] * (len(record.definition.sums) - 1))).min() >= 0
 
 
-@pytest.mark.parametrize(
-    "metric", [name for name, m in SUMS.items() if "ranks as" in m.description.not_compared]
-)
-def test_metrics_left_out_of_comparisons_rank_as_another_does(metric):
+@pytest.mark.parametrize("metric", RANKS_AS)
+def test_metrics_that_rank_as_another_does(metric):
     other, options = RANKS_AS[metric]
     for rows in tables(metric, ("plain", "ties", "binary")):
         assert_rise_together(scores(rows, other, **options), scores(rows, metric))

@@ -113,7 +113,6 @@ def ease(penalty: str | float = "auto") -> Metric:
         kind="similarity",
         definition=Ease(number),
         accepts="any",
-        not_compared="for ratings",
         formula="the query's weight in a ridge regression of the other row on all the rest",
         use="Items that appeal to the same raters, with the items as rows. The default of recommend.",
         avoid="Rows that are not items, and queries from another file.",

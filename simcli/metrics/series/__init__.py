@@ -15,7 +15,7 @@ _DISTANCE: dict[str, Any] = {
     "range": (0, math.inf),
     "symmetric": True,
     "accepts": "series",
-    "not_compared": "for series",
+    "gaps": "interpolated",
 }
 
 

@@ -8,7 +8,7 @@ from simcli.metrics.strings.edits import FittedEdits
 from simcli.metrics.strings.trigrams import FittedTrigrams
 
 _ON_STRINGS = Metric(
-    kind="similarity", range=(0, 1), symmetric=True, accepts="strings", not_compared="for strings",
+    kind="similarity", range=(0, 1), symmetric=True, accepts="strings",
     definition=FittedTrigrams,
 )  # fmt: skip
 

@@ -12,7 +12,12 @@ if TYPE_CHECKING:
     from simcli.report.screen import Screen
 
 _ROOM_FOR_RANGES = 60
-_GAPS = {"zero": "count as 0", "shared": "only shared cells count", "mean": "take the column's mean"}
+_GAPS = {
+    "zero": "count as 0",
+    "shared": "only shared cells count",
+    "mean": "take the column's mean",
+    "interpolated": "are interpolated",
+}
 
 
 def facts(metric: Metric) -> dict[str, Any]:
