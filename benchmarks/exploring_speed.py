@@ -67,7 +67,7 @@ def race(name, folder):
     python = os.environ.get("PEERS_PYTHON", sys.executable)
     peer_wall, peer_cpu = timed([python, __file__, "peer", name.partition("-")[0], theirs, *files])
     agreed = not figure or np.isclose(*(pd.read_csv(path)[figure][0] for path in (ours, theirs)), rtol=1e-6)
-    ratios = f"{peer_wall / wall:.1f}× | {peer_cpu / cpu:.1f}× | 2×"
+    ratios = f"{peer_wall / wall:.1f}× | {peer_cpu / cpu:.1f}×"
     print(f"| {title} | {wall:.2f} | {peer_wall:.1f} | {ratios} |" + " DIFFERS" * (not agreed), flush=True)
     return agreed
 
@@ -77,7 +77,7 @@ if __name__ == "__main__":
         peer, output, *files = sys.argv[2:]
         pd.DataFrame(globals()[peer](*map(pd.read_csv, files))).to_csv(output, index=False)
         sys.exit()
-    print("| Job | simcli (s) | Peer (s) | Ratio | In CPU time | Target |\n|---|--:|--:|--:|--:|--:|")
+    print("| Job | simcli (s) | Peer (s) | Ratio | In CPU time |\n|---|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as scratch:
         agreements = [race(name, Path(scratch)) for name in sys.argv[1:] or JOBS]
     sys.exit(not all(agreements))

@@ -50,11 +50,21 @@ def _write_sparse_lists(path, similar, ids):
     table.with_columns(rank=pl.int_range(1, pl.len() + 1).over("query")).write_csv(path)
 
 
-def blas_kernels():
-    """faiss bundles its own BLAS, which can fall back to a slow kernel."""
-    import faiss  # noqa: F401
+def _faiss():
+    """faiss bundles an older BLAS, which falls back to a slow kernel on a new processor unless it is told."""
+    import numpy  # noqa: F401
     from threadpoolctl import threadpool_info
 
+    os.environ["OPENBLAS_CORETYPE"] = threadpool_info()[0].get("architecture", "")
+    import faiss
+
+    return faiss
+
+
+def blas_kernels():
+    from threadpoolctl import threadpool_info
+
+    _faiss()
     found = (each for each in threadpool_info() if each["user_api"] == "blas")
     print(
         "BLAS kernels:", {each["filepath"].split("/")[-2]: each.get("architecture") for each in found}, "\n"
@@ -129,9 +139,9 @@ def pandas_matrix(source, target, method):
 def _faiss_search(references, queries, metric, k):
     from concurrent.futures import ThreadPoolExecutor
 
-    import faiss
     import numpy as np
 
+    faiss = _faiss()
     kinds = {"cosine": "INNER_PRODUCT", "euclidean": "L2", "manhattan": "L1", "canberra": "Canberra"}
     same = queries is references
     references = np.ascontiguousarray(references, np.float32)

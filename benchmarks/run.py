@@ -56,7 +56,7 @@ def agree(ours, theirs):
     if len(b) == 1:
         name = b.columns[-1]
         return name not in a.columns or abs(a[name][0] - b[name][0]) < 2e-3
-    return np.allclose(*(table.drop("id", "metric").to_numpy() for table in (a, b)), atol=1e-5)
+    return np.allclose(*(table.drop("id", "metric", strict=False).to_numpy() for table in (a, b)), atol=1e-5)
 
 
 def _is_matrix(path):

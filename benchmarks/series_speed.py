@@ -131,7 +131,7 @@ def race(name, job, folder):
     best = [min(each) for each in zip(*times.values())]
     size = f"{job.queries:,} against " * bool(job.queries) + f"{job.rows:,} × {job.length:,}"
     others = ", ".join(f"{peer} {seconds:.1f}" for peer, (seconds, _) in times.items())
-    ratios = f"{best[0] / wall:.1f}× | {best[1] / cpu:.1f}× | {10 if job.queries else 5}×"
+    ratios = f"{best[0] / wall:.1f}× | {best[1] / cpu:.1f}×"
     print(
         f"| {name}: `{job.metric}`, {size} | {wall:.2f} | {others} | {ratios} |" + " DIFFERS" * (not agreed),
         flush=True,
@@ -144,7 +144,7 @@ if __name__ == "__main__":
         peer, metric, output, *files = sys.argv[2:]
         np.save(output, globals()[peer](metric, *[*map(np.load, files), None][:2]))
         sys.exit()
-    print("| Job | simcli (s) | Peers (s) | Ratio | In CPU time | Target |\n|---|--:|---|--:|--:|--:|")
+    print("| Job | simcli (s) | Peers (s) | Ratio | In CPU time |\n|---|--:|---|--:|--:|")
     with tempfile.TemporaryDirectory() as scratch:
         agreements = [race(name, JOBS[name], Path(scratch)) for name in sys.argv[1:] or JOBS]
     sys.exit(not all(agreements))
