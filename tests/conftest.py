@@ -3,6 +3,8 @@ from pathlib import Path
 
 # Set before any test runs, so that workers and child processes compile each kernel once between them.
 os.environ.setdefault("SIMCLI_CACHE", str(Path(__file__).parents[1] / ".pytest_cache" / "kernels"))
+# Tables would wrap at this width, which parallel workers inherit from readline.
+os.environ.pop("COLUMNS", None)
 
 import pytest
 

@@ -69,7 +69,7 @@ def test_wine_leave_one_out():
 def test_rates_are_scikit_learns():
     found = simcli.classify(WINE, "cosine")
     rows, classes = details(found)["rows"], details(found)["classes"]
-    expected = metrics.precision_recall_fscore_support(rows["actual"], rows["predicted"])
+    expected = metrics.precision_recall_fscore_support(rows["actual"], rows["predicted"], average=None)
     np.testing.assert_allclose(classes[["precision", "recall", "f1", "support"]].T, expected)
     for average in ("macro", "weighted"):
         f1 = metrics.f1_score(rows["actual"], rows["predicted"], average=average)

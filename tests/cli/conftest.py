@@ -41,7 +41,7 @@ def folder(tmp_path, monkeypatch):
         shutil.copy(DATA / name, tmp_path)
     (tmp_path / "odd.csv").write_text(ODD, encoding="utf-8")
     monkeypatch.chdir(tmp_path)
-    for name in ("COLUMNS", "NO_COLOR", "FORCE_COLOR", "SIMCLI_DEBUG", "PYTHONIOENCODING"):
+    for name in ("NO_COLOR", "FORCE_COLOR", "SIMCLI_DEBUG", "PYTHONIOENCODING"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("TERM", "xterm-256color")
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
