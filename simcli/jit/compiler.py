@@ -5,41 +5,36 @@ import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import count, islice
-from types import FunctionType
 from typing import Any
 
 import llvmlite.binding as llvm
-import numba
 from llvmlite import ir
 from numba import config, types
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.errors import NumbaError
-from numba.extending import register_jitable
 from numba.np.arrayobj import populate_array
 
-from simcli.jit import float_intrinsics, intrinsics, linker
+from simcli.jit import lanes, linker
 from simcli.jit.key import Signature, references
+from simcli.jit.lowering import lowered
 
 __all__ = ["Compiled", "NumbaError"]
 
-# No reference counts, no exception on division by zero, and no fastmath, which assumes away NaN.
-_OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True, "no_cpython_wrapper": True}
 _C_LIBRARY = {*dir(math), "memset", "memcpy", "memmove", "rint", "fmax", "fmin"}
 _WORD = ir.IntType(64)
-_registered: set[FunctionType] = {*intrinsics.IMPLEMENTED, *float_intrinsics.IMPLEMENTED}
 _in_use: list[Any] = []  # machine code is freed with its library
 
 
 class Compiled:
     def __init__(self, loop: Any, signature: Signature) -> None:
-        _register_callees(loop)
         kinds = tuple(
             types.Array(getattr(types, t), n, "C") if n else getattr(types, t) for t, n in signature
         )
         with _compiling():
-            (result,) = numba.njit([kinds], forceinline=True, **_OPTIONS)(loop).overloads.values()
+            result = lowered(loop, kinds)
             self.library, self.caller = result.library, _caller(result)
         self.symbol = _entry_name(result)
+        self.uses_registers = any(value is lanes.registers for value in references(loop).values())
 
     def address(self) -> int:
         """Of numba's own machine code, which is good for this process only."""
@@ -63,16 +58,25 @@ class Compiled:
                 symbol.linkage = "internal"
         _, cpu, features = self.library.codegen.magic_tuple()  # which heeds NUMBA_CPU_NAME and the like
         machine = linker.target_machine(cpu, features, int(config.OPT))
-        # Unrolled loops are vectorised only now. Done earlier, it would pair up the steps within a term, and
-        # so keep the loops around that term from being vectorised.
-        tuning = llvm.create_pipeline_tuning_options(speed_level=2 if config.OPT else 1)
-        tuning.slp_vectorization, tuning.loop_vectorization, tuning.loop_unrolling = True, False, False
-        builder = llvm.create_pass_builder(machine, tuning)
-        builder.getModulePassManager().run(module, builder)
+        _optimise(module, machine, unrolled=False)
+        if self.uses_registers:
+            _optimise(module, machine, unrolled=True)
         needed = {s.name for s in (*module.functions, *module.global_variables) if s.is_declaration}
         if any(not symbol.startswith("llvm.") for symbol in needed - _C_LIBRARY):
             return None
         return bytes(machine.emit_object(module))
+
+
+def _optimise(module: Any, machine: Any, unrolled: bool) -> None:
+    """Loops are unrolled or vectorised first, and then any steps that were unrolled are vectorised.
+
+    In one go, the steps within a term would be paired up, and keep the loops around it from being vectorised.
+    """
+    tuning = llvm.create_pipeline_tuning_options(speed_level=2 if config.OPT else 1)
+    tuning.slp_vectorization = unrolled
+    tuning.loop_vectorization = tuning.loop_unrolling = not unrolled
+    builder = llvm.create_pass_builder(machine, tuning)
+    builder.getModulePassManager().run(module, builder)
 
 
 @contextmanager
@@ -88,16 +92,6 @@ def _compiling() -> Iterator[None]:
         config.DISABLE_JIT = disabled
         if collecting:
             gc.enable()
-
-
-def _register_callees(function: FunctionType) -> None:
-    """Let numba inline the plain functions that this one calls, and those that they call."""
-    for callee in references(function).values():
-        plain = isinstance(callee, FunctionType) and not (callee.__module__ or "").startswith("numpy")
-        if plain and callee not in _registered:
-            _registered.add(callee)
-            register_jitable(forceinline=True, **_OPTIONS)(callee)
-            _register_callees(callee)
 
 
 def _entry_name(loop: Any) -> str:
