@@ -76,9 +76,9 @@ type_callable(lanes.registers)(lambda context: lambda like: types.Array(like.dty
 def _registers(context: Any, builder: Any, signature: Any, _: Any) -> Any:
     kind, number = signature.return_type, ir.IntType(64)
     size = kind.dtype.bitwidth // 8
-    room = cgutils.alloca_once(builder, ir.ArrayType(ir.IntType(64), lanes.REGISTER_BYTES // 8))
+    room = cgutils.alloca_once(builder, ir.ArrayType(ir.IntType(64), lanes.MOST_REGISTER_BYTES // 8))
     array = context.make_array(kind)(context, builder)
-    data, shape = builder.bitcast(room, array.data.type), [number(lanes.REGISTER_BYTES // size)]
+    data, shape = builder.bitcast(room, array.data.type), [number(lanes.MOST_REGISTER_BYTES // size)]
     populate_array(array, data, shape, [number(size)], itemsize=number(size), meminfo=None)
     return array._getvalue()
 
@@ -121,17 +121,19 @@ def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
     return builder.call(builder.module.declare_intrinsic(f"llvm.{name}", (), kind), arguments)
 
 
-@_implements(lanes.add_differences, _LANES, _LanesType, _LanesType, _LanesType)
-def _add_differences(builder: Any, *vectors: Any) -> Any:
+@_implements(lanes.add_excesses, _LANES, _LanesType, _LanesType, _LanesType)
+def _add_excesses(builder: Any, *vectors: Any) -> Any:
     total, a, b = (builder.bitcast(vector, _HALVES) for vector in vectors)
-    apart = _call(builder, f"abs.v{2 * LANES}i16", _HALVES, builder.sub(a, b), ir.IntType(1)(0))
-    return builder.bitcast(_call(builder, f"uadd.sat.v{2 * LANES}i16", _HALVES, total, apart), _VECTOR)
+    excess = _call(builder, f"usub.sat.v{2 * LANES}i16", _HALVES, a, b)
+    return builder.bitcast(_call(builder, f"uadd.sat.v{2 * LANES}i16", _HALVES, total, excess), _VECTOR)
 
 
-@_implements(lanes.add_halves, _LANES, _LanesType)
-def _add_halves(builder: Any, total: Any) -> Any:
+@_implements(lanes.manhattan_distance, _LANES, _LanesType, _LanesType, _LanesType)
+def _manhattan_distance(builder: Any, x_sum: Any, y_sum: Any, excesses: Any) -> Any:
     most = _VECTOR([2**16 - 1] * LANES)
-    both = builder.add(builder.and_(total, most), builder.lshr(total, _VECTOR([16] * LANES)))
+    excess = builder.add(builder.and_(excesses, most), builder.lshr(excesses, _VECTOR([16] * LANES)))
+    lack = builder.add(excess, builder.sub(y_sum, x_sum))
+    both = builder.add(excess, _call(builder, f"smax.v{LANES}i32", _VECTOR, lack, _VECTOR(None)))
     return _call(builder, f"umin.v{LANES}i32", _VECTOR, both, most)
 
 

@@ -4,17 +4,27 @@ These NumPy versions say what each means. `simcli.jit.intrinsics` gives a kernel
 instructions.
 """
 
+from functools import cache
 from typing import Any
 
 import numpy as np
 
 LANES = 16
-REGISTER_BYTES = 256  # half of AVX2's, which leaves the others for working
+REGISTER_BYTES = 256
+MOST_REGISTER_BYTES = 512
+
+
+@cache
+def register_bytes() -> int:
+    """How much a loop should keep in this processor's registers, leaving the others for working."""
+    from simcli.jit.linker import processor
+
+    return MOST_REGISTER_BYTES if "+avx512bw" in processor()[2] else MOST_REGISTER_BYTES // 2
 
 
 def registers(like: Any) -> Any:
     """Room for a few numbers of this array's type. Nothing can alias it, so a loop keeps it in registers."""
-    return np.zeros(REGISTER_BYTES // like.itemsize, like.dtype)
+    return np.zeros(MOST_REGISTER_BYTES // like.itemsize, like.dtype)
 
 
 def load(array: Any, at: int) -> Any:
@@ -40,15 +50,16 @@ def square_distance(xx: Any, yy: Any, xy: Any) -> Any:
     return xx + yy - xy - xy
 
 
-def add_differences(total: Any, a: Any, b: Any) -> Any:
-    """Each 16-bit half of the total gains |a - b| of the same halves, and sticks at 65,535."""
-    grown = total.view(np.uint16) + abs(a.view(np.int16).astype(int) - b.view(np.int16))
+def add_excesses(total: Any, a: Any, b: Any) -> Any:
+    """Each 16-bit half of the total gains what a's half exceeds b's by, and sticks at 65,535."""
+    grown = total.view(np.uint16) + np.maximum(a.view(np.uint16).astype(int) - b.view(np.uint16), 0)
     return np.minimum(grown, 2**16 - 1).astype(np.uint16).view(np.int32)
 
 
-def add_halves(total: Any) -> Any:
-    """The sum of each lane's halves, as far as 65,535."""
-    return np.minimum((total & 2**16 - 1) + (total >> 16 & 2**16 - 1), 2**16 - 1)
+def manhattan_distance(x_sum: Any, y_sum: Any, excesses: Any) -> Any:
+    """As far as 65,535. What y exceeds x by follows from the rows' sums."""
+    excess = (excesses & 2**16 - 1) + (excesses >> 16 & 2**16 - 1)
+    return np.minimum(excess + np.maximum(excess + y_sum - x_sum, 0), 2**16 - 1)
 
 
 def add_bytes(total: Any, more: Any) -> Any:

@@ -35,16 +35,10 @@ def exhaustive(query: Query, rows: Array, workers: Workers) -> Iterator[Neighbor
     return scan(query, _feed_rows if long_lists else feed_blocks).run(split(rows, size), workers, halves)
 
 
-def scan(query: Query, feed: Feed) -> Scan:
+def scan(query: Query, feed: Feed) -> Scan[Heaps]:
     """`feed` offers the candidates; the heaps keep the best."""
-    return Scan(
-        partial(feed, query),
-        partial(lists_from, query),
-        query.k,
-        query.limit,
-        query.decimals,
-        query.scorer.shared,
-    )
+    heaps = partial(Heaps, k=query.k, decimals=query.decimals, by_overlap=query.scorer.shared)
+    return Scan(partial(feed, query), partial(lists_from, query), heaps, query.limit)
 
 
 def heap_room(workers: Workers) -> int:

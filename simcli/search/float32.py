@@ -8,13 +8,14 @@ import numpy as np
 
 from simcli.data.dataset import Array
 from simcli.data.storage import find_cell
+from simcli.jit import Kernel
+from simcli.jit.lanes import LANES
 from simcli.parallel.workers import Workers, checkpoint
-from simcli.scoring.blocks import BAND_ROWS, split
+from simcli.scoring.blocks import BAND_ROWS
 from simcli.scoring.sums.dense import Adder, compiled_block
 from simcli.scoring.sums.scorer import SumScorer
-from simcli.search.heaps import ENTRY_BYTES, Heaps
-from simcli.search.scan import Scan
 from simcli.search.screening import Candidates, Checked, ScreenedRows
+from simcli.search.shortlists import TILE_ROWS, Shortlists, offer_tile, padded, scan
 
 _ROUNDING = 2.0**-23
 _STEP = 1024  # reference rows in a block
@@ -39,21 +40,35 @@ class Float32Screen:
         symmetric: bool,
         then: Callable[[Candidates], Checked],
     ) -> Iterator[Checked]:
-        bands = split(rows, min(BAND_ROWS, workers.band_memory // (8 * ENTRY_BYTES * width)))
-        return Scan(self._feed, partial(self._conclude, then), width).run(bands, workers, symmetric)
+        return scan(self._feed, partial(self._conclude, then), rows, width, BAND_ROWS, workers, symmetric)
 
-    def _feed(self, heaps: Heaps, band: Array, half: bool) -> None:
-        first, after = (int(band[0]), int(band[-1]) + 1) if half else (0, None)
-        x, own = self.route.x[band].astype(np.float32), self.references.position[band]
-        for left in range(first, len(self.references.rows), _STEP):
+    def _feed(self, lists: Shortlists, band: Array, half: bool) -> None:
+        count, own = len(self.references.rows), self.references.position[band]
+        first, mirror = (int(band[0]), int(band[-1]) + 1) if half else (0, count)
+        x, blank = self.route.x[padded(band, TILE_ROWS)].astype(np.float32), np.zeros(count + LANES, np.uint8)
+        blank[count:] = True
+        for left in range(first, count, _STEP):
             checkpoint()
-            y = self.references.rows[left : left + _STEP]
+            y = self.references.rows[padded(np.arange(left, min(left + _STEP, count)), LANES)]
             sums = compiled_block(self.adder, x, y, self.route.parameters, self.route.weights)
-            heaps.offer_block(sums, None, 1.0, first, left, own, np.empty(0), after)
+            # Floats that are not negative have the same order as their bits.
+            costs = sums.view(np.int32).ravel()
+            _offer(costs, len(y), left, own, blank, first, mirror, lists.entries, lists.limits)
 
     def _conclude(self, then: Callable[[Candidates], Checked], band: Array, entries: Array) -> Checked:
-        def sure(sums: Array, _: Array) -> Any:
+        def sure(bits: Array, _: Array) -> Any:
+            sums = bits.view(np.float32).astype(float)
             error = self.route.width * _ROUNDING * (8 + sums[:, -1:])  # of each term, and of each addition
             return sums + 2 * error <= sums[:, -1:]
 
         return then(self.references.candidates(band, entries, sure))
+
+
+@Kernel
+def _offer(
+    costs: Array, width: int, left: int, own: Array, blank: Array, first: int, mirror: int,
+    entries: Array, limits: Array,
+) -> None:  # fmt: skip
+    for top in range(0, len(own), TILE_ROWS):
+        for at in range(0, width, LANES):
+            offer_tile(costs[top * width + at :], width, top, left + at, own, blank, first, mirror, entries, limits)

@@ -47,13 +47,15 @@ class Heaps:
         offer(self.entries, self.limits, *self.rules, heap, neighbor, cost, overlap)
 
     def absorb(self, entries: Array) -> None:
-        """Take in another set's entries for the same queries."""
         heap, place = np.nonzero(entries[:, :, NEIGHBOR] != EMPTY)
         cost, overlap, neighbor = np.ascontiguousarray(entries[heap, place].T)
         self.offer(heap.copy(), neighbor.astype(np.int64), cost, overlap)
 
+    def bounds(self, rows: slice) -> Array:
+        """Another thread's candidates may come earlier and win a tie, so these include the ties."""
+        return np.asarray(self.limits[rows] + 2 * slack(self.limits[rows], self.rules[0]) + TINY)
+
     def sorted(self) -> Array:
-        """The entries, best first. They are heaps no longer."""
         _sort.runner(self.compiled)(self.entries, *self.rules)
         return self.entries
 

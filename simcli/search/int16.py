@@ -14,26 +14,26 @@ import numpy as np
 from simcli.data.dataset import Array
 from simcli.data.storage import pieces
 from simcli.jit import Kernel, aligned, lanes
-from simcli.jit.lanes import LANES, add_halves, load, lowest_bit, spread, square_distance, store, within
+from simcli.jit.lanes import LANES, load, register_bytes, spread, store
 from simcli.parallel.workers import Workers, checkpoint
-from simcli.scoring.blocks import BAND_ROWS, split
+from simcli.scoring.blocks import BAND_ROWS
 from simcli.scoring.sums.scorer import SumScorer
-from simcli.search.heaps import ENTRY_BYTES, Heaps, push
-from simcli.search.scan import Scan
 from simcli.search.screening import Candidates, Checked, ScreenedRows
+from simcli.search.shortlists import TILE_ROWS, Shortlists, offer_tile, padded, scan
 
 # By norm. A near neighbour within the first fits a 16-bit sum; twice the second, squared, fits 31 bits.
 _RADIUS = {1: 48_000, 2: 23_000}
-_CELL = 2**14 - 1  # so that the difference of two cells fits 16 bits
-_NO_ROW = 1_600_000_000  # as a squared length: marks padding, and rows that have no scores
+_CELL = 2**14 - 1  # for the Manhattan norm, whose cells are stored from 0 up
+_PANEL = 2 * LANES  # reference rows, whose words are interleaved
 _CALL_WORK = 2**31  # cell pairs between checkpoints
 
 
 class _Copies(NamedTuple):
     words: Array  # int32, two cells in each
-    squares: Array
+    sizes: Array  # the sum of the cells' squares, or for the Manhattan norm, of the cells
     moved: Array  # by rounding
     pulled: Array
+    blank: Array  # padding, and rows that have no scores
 
 
 class Int16Screen:
@@ -44,11 +44,10 @@ class Int16Screen:
         self.references = rounding(self.screened_rows.rows)
         self.queries = self.references if scorer.itself and kept is None else rounding(scorer.route.x)
         self.most_moved = self.references.moved.max()
-        words = self.references.words
-        self.blocks = aligned((len(words) // LANES, words.shape[1] * LANES), np.int32)
-        self.blocks.reshape(-1, words.shape[1], LANES)[:] = words.reshape(-1, LANES, words.shape[1]).swapaxes(
-            1, 2
-        )
+        count, width = self.references.words.shape
+        self.panels = aligned((count // _PANEL, width * _PANEL), np.int32)
+        words = self.references.words.reshape(-1, _PANEL, width)
+        self.panels.reshape(-1, width, _PANEL)[:] = words.swapaxes(1, 2)
 
     def run(
         self,
@@ -59,26 +58,20 @@ class Int16Screen:
         then: Callable[[Candidates], Checked],
     ) -> Iterator[Checked]:
         cached = BAND_ROWS * (4 if self.references.words.shape[1] <= 32 else 1)
-        size = min(
-            cached, workers.band_memory // (8 * ENTRY_BYTES * width), -(-len(rows) // (2 * workers.jobs))
-        )
-        scan = Scan(self._feed, partial(self._conclude, then), width, np.int32(2**31 - 1))
-        return scan.run(split(rows, max(LANES, size - size % LANES)), workers, symmetric)
+        return scan(self._feed, partial(self._conclude, then), rows, width, cached, workers, symmetric)
 
-    def _feed(self, heaps: Heaps, band: Array, half: bool) -> None:
+    def _feed(self, lists: Shortlists, band: Array, half: bool) -> None:
         first, mirror = (int(band[0]), int(band[-1]) + 1) if half else (0, len(self.screened_rows.kept))
-        padded = np.append(band, [band[-1]] * (-len(band) % 4)).astype(int)
-        words, squares = self.queries.words[padded], self.queries.squares[padded]
-        owners = self.references.squares if half else squares
-        heaps.limits[np.flatnonzero(owners[: len(heaps.limits)] == _NO_ROW)] = -1
-        step = max(1, _CALL_WORK // (2 * words.size * LANES))
-        for start in range(first // LANES, len(self.blocks), step):
+        x, y, rows = self.queries, self.references, padded(band, TILE_ROWS)
+        words, sizes, own = x.words[rows], x.sizes[rows], self.screened_rows.position[band]
+        lists.limits[(y.blank[: len(lists.limits)] if half else x.blank[band]) > 0] = -1
+        step = max(1, _CALL_WORK // (2 * words.size * _PANEL))
+        screen = _screen(self.norm, register_bytes() >= 4 * TILE_ROWS * _PANEL)
+        for start in range(first // _PANEL, len(self.panels), step):
             checkpoint()
-            _screen(self.norm)(
-                words, squares, self.screened_rows.position[band], self.blocks,
-                self.references.squares,
-                start, min(start + step, len(self.blocks)), first, mirror, heaps.entries, heaps.limits,
-                np.empty(4 * LANES, np.int32),
+            screen(
+                words, sizes, own, self.panels[start : start + step], y.sizes, y.blank, start * _PANEL,
+                first, mirror, lists.entries, lists.limits, aligned((TILE_ROWS * LANES,), np.int32),
             )  # fmt: skip
 
     def _conclude(self, then: Callable[[Candidates], Checked], band: Array, entries: Array) -> Checked:
@@ -110,13 +103,15 @@ def _rounding(proxy: Any, norm: int, references: Array) -> Callable[[Array], _Co
 
     @np.errstate(all="ignore")
     def rounded(rows: Array) -> _Copies:
-        count = -(-len(rows) // LANES) * LANES
+        count = -(-len(rows) // _PANEL) * _PANEL
         cells, facts = np.zeros((count, width + width % 2), np.int16), np.zeros((3, count))
-        facts[0] = _NO_ROW
+        facts[2] = np.nan
         for piece in pieces(*rows.shape):
             part = np.ascontiguousarray(proxy(np.asarray(rows[piece], float)))
             _round(part, centre, zoom, radius, norm, piece.start, cells, facts)
-        return _Copies(cells.view(np.int32), facts[0].astype(np.int32), facts[1] + noise, facts[2] > 0)
+        sizes, moved, pulled = facts
+        blank = np.isnan(pulled).view(np.uint8)
+        return _Copies(cells.view(np.int32), sizes.astype(np.int32), moved + noise, pulled > 0, blank)
 
     return rounded
 
@@ -134,61 +129,48 @@ def _round(
             factor, edge = (
                 (min(zoom, radius / np.sqrt(length)), np.inf) if norm == 2 else (zoom, float(_CELL))
             )
-            square, moved, pulled = 0.0, 0.0, factor < zoom
+            size, moved, pulled = 0.0, 0.0, factor < zoom
             for c in range(len(row)):
                 exact = min(max((row[c] - centre[c]) * factor, -edge), edge)
-                out[c] = whole = np.rint(exact)
-                square += whole * whole
+                whole = np.rint(exact)
+                out[c] = whole if norm == 2 else whole + _CELL
+                size += whole * whole if norm == 2 else whole
                 moved += (whole - exact) ** 2 if norm == 2 else abs(whole - exact)
                 pulled |= abs(exact) == edge
-            facts[0, first + i], facts[1, first + i] = (square, np.sqrt(moved)) if norm == 2 else (0.0, moved)
+            facts[0, first + i], facts[1, first + i] = size, np.sqrt(moved) if norm == 2 else moved
             facts[2, first + i] = pulled
 
 
 @cache
-def _screen(norm: int) -> Kernel:
-    add = lanes.add_products if norm == 2 else lanes.add_differences
-
-    def distance(xx: Any, yy: Any, total: Any) -> Any:
-        return square_distance(spread(xx), yy, total) if norm == 2 else add_halves(total)
+def _screen(norm: int, roomy: bool) -> Kernel:
+    """A `roomy` processor has the registers for both halves of a panel at once."""
+    add = lanes.add_products if norm == 2 else lanes.add_excesses
+    distance = lanes.square_distance if norm == 2 else lanes.manhattan_distance
 
     def rounded_screen(
-        x: Array, xx: Array, own: Array, blocks: Array, yy: Array, start: int, stop: int,
+        x: Array, xx: Array, own: Array, panels: Array, yy: Array, blank: Array, start: int,
         first: int, mirror: int, entries: Array, limits: Array, costs: Array,
     ) -> None:  # fmt: skip
-        last = len(own) - 1
-        for block in range(start, stop):
-            y, left = blocks[block], block * LANES
-            squares = load(yy, left)
-            for i in range(0, len(x), 4):
+        for at in range(0, len(panels) * _PANEL, _PANEL if roomy else LANES):
+            y, left = panels[at // _PANEL][at % _PANEL :], start + at
+            for i in range(0, len(x), TILE_ROWS):
                 x0, x1, x2, x3 = x[i], x[i + 1], x[i + 2], x[i + 3]
-                t0 = t1 = t2 = t3 = spread(0)
+                t0 = t1 = t2 = t3 = u0 = u1 = u2 = u3 = spread(0)
                 for c in range(len(x0)):
-                    ys = load(y, c * LANES)
-                    t0, t1 = add(t0, ys, spread(x0[c])), add(t1, ys, spread(x1[c]))
-                    t2, t3 = add(t2, ys, spread(x2[c])), add(t3, ys, spread(x3[c]))
-                store(costs, 0, distance(xx[i], squares, t0))
-                store(costs, LANES, distance(xx[i + 1], squares, t1))
-                store(costs, 2 * LANES, distance(xx[i + 2], squares, t2))
-                store(costs, 3 * LANES, distance(xx[i + 3], squares, t3))
-                theirs = spread(-1 if left < mirror else 2**31 - 1)
-                if mirror <= left <= len(limits) - LANES:
-                    theirs = load(limits, left)
-                passing = 0
-                for r in range(4):
-                    limit = spread(limits[np.uint64(first + min(i + r, last))])
-                    passing |= within(load(costs, r * LANES), limit, theirs) << (r * LANES)
-                while passing:
-                    lane = lowest_bit(passing)
-                    passing &= passing - 1
-                    row, other = i + lane // LANES, left + lane % LANES
-                    if row <= last and other != own[row] and max(xx[row], yy[other]) != _NO_ROW:
-                        for turn in range(2 if other >= mirror else 1):
-                            to, neighbor = (other, first + row) if turn else (first + row, other)
-                            entry = float(costs[lane]), 0.0, float(neighbor)
-                            if costs[lane] <= limits[to] and not push(
-                                entries, limits, to, entry, True, False
-                            ):
-                                limits[to] = costs[lane] - 1  # of equal candidates, any will do
+                    a0, a1, a2, a3 = spread(x0[c]), spread(x1[c]), spread(x2[c]), spread(x3[c])
+                    b = load(y, c * _PANEL)
+                    t0, t1, t2, t3 = add(t0, a0, b), add(t1, a1, b), add(t2, a2, b), add(t3, a3, b)
+                    if roomy:
+                        b = load(y, c * _PANEL + LANES)
+                        u0, u1, u2, u3 = add(u0, a0, b), add(u1, a1, b), add(u2, a2, b), add(u3, a3, b)
+                for right in range(left, left + (_PANEL if roomy else LANES), LANES):
+                    if right >= first:
+                        b = load(yy, right)
+                        store(costs, 0, distance(spread(xx[i]), b, t0))
+                        store(costs, LANES, distance(spread(xx[i + 1]), b, t1))
+                        store(costs, 2 * LANES, distance(spread(xx[i + 2]), b, t2))
+                        store(costs, 3 * LANES, distance(spread(xx[i + 3]), b, t3))
+                        offer_tile(costs, LANES, i, right, own, blank, first, mirror, entries, limits)
+                    t0, t1, t2, t3 = u0, u1, u2, u3
 
     return Kernel(rounded_screen)

@@ -18,6 +18,7 @@ from simcli.search.exhaustive import exhaustive, lists_from
 from simcli.search.graph import NeighborGraph, joined
 from simcli.search.heaps import COST, EMPTY, NEIGHBOR, NO_OVERLAP, OVERLAP, entry_at, worse
 from simcli.search.query import Query
+from simcli.search.shortlists import unpacked
 
 WIDEST = 2048  # candidates for each query
 _FIRST_GUESS = 16  # neighbours, where only a threshold is given
@@ -48,11 +49,10 @@ class ScreenedRows:
             self.position[self.kept] = np.arange(len(self.kept))
 
     def candidates(self, band: Array, entries: Array, sure: Callable[[Array, Array], Array]) -> Candidates:
-        """From sorted heaps. `sure(costs, positions)` says which are no farther than any row left out."""
-        real = entries[:, :, NEIGHBOR] != EMPTY
-        at = np.where(real, entries[:, :, NEIGHBOR], 0).astype(int)
-        bounding = np.logical_and.accumulate(sure(entries[:, :, COST], at), axis=1).sum(axis=1)
-        return Candidates(band, np.where(real, self.kept[at], -1), bounding)
+        """From sorted shortlists. `sure(costs, positions)` says which are no farther than any row left out."""
+        costs, at = unpacked(entries)
+        bounding = np.logical_and.accumulate(sure(costs, at), axis=1).sum(axis=1)
+        return Candidates(band, np.where(at >= 0, self.kept[at], -1), bounding)
 
 
 class Screen(Protocol):

@@ -8,7 +8,7 @@ import numpy as np
 from simcli.data.dataset import Array
 from simcli.data.storage import pieces
 from simcli.jit import Kernel, aligned
-from simcli.jit.lanes import REGISTER_BYTES, prefetch, registers
+from simcli.jit.lanes import prefetch, register_bytes, registers
 from simcli.scoring.sums.formula import Cell, Sum
 from simcli.scoring.sums.route import Route, Totals
 
@@ -68,7 +68,7 @@ def broadcast_block(adder: Adder, x: Array, y: Array, parameters: Array, weights
 
 def compiled_block(adder: Adder, x: Array, y: Array, parameters: Array, weights: Array) -> Array:
     out = np.empty((len(x), len(y)), x.dtype if x.dtype.kind == "f" else np.int64)
-    panel = aligned((_PANEL_COLUMNS, REGISTER_BYTES // x.itemsize), x.dtype)
+    panel = aligned((_PANEL_COLUMNS, register_bytes() // x.itemsize), x.dtype)
     _block_kernel(adder, panel.shape[1])(x, y, parameters, weights, panel, out)
     return out
 
