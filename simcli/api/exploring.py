@@ -18,8 +18,8 @@ from simcli.choices import METHODS
 from simcli.data.dataset import Dataset, Labels
 from simcli.errors import SimcliError, plural
 from simcli.io.column import Words
+from simcli.io.column_names import find_columns
 from simcli.io.labels import labels_from
-from simcli.io.table import find_columns
 
 
 def cluster(

@@ -11,8 +11,8 @@ from simcli.api.request import AUTO, Metrics, Request, Source
 from simcli.api.values import choice, listed
 from simcli.data.dataset import Dataset
 from simcli.errors import SimcliError
+from simcli.io.column_names import find_columns
 from simcli.io.options import LabelNeed
-from simcli.io.table import find_columns
 from simcli.metrics import Metric
 from simcli.results import ShownColumn
 

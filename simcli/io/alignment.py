@@ -9,11 +9,11 @@ import numpy as np
 from simcli.data.dataset import Bits, Dataset, Labels, Numbered, NumberTexts, Picked, Sparse
 from simcli.data.storage import has_gaps, is_binary, to_bits, to_sparse
 from simcli.errors import ColumnsDiffer, Note, SimcliError, plural, suggest
+from simcli.io.column_names import fold
 from simcli.io.labels import class_key, recode
 from simcli.io.lookup import Lookup, match_names
 from simcli.io.series import of_one_shape
 from simcli.io.storage import checked_dense, move_columns, take_columns
-from simcli.io.table import fold
 
 
 class Aligner:

@@ -8,13 +8,14 @@ from simcli.data.dataset import Labels
 from simcli.errors import SimcliError
 from simcli.io import vocabulary
 from simcli.io.column import Column
+from simcli.io.column_names import find_column
 from simcli.io.content import opened, read_content
 from simcli.io.labels import labels_of
 from simcli.io.notation import Notation
 from simcli.io.options import ReadOptions
 from simcli.io.schema.types.units import find_measure
 from simcli.io.schema.wide import table_of
-from simcli.io.table import Table, find_column
+from simcli.io.table import Table
 
 
 def load_labels(source: Any, options: ReadOptions, ids: Collection[str]) -> tuple[list[str] | None, Labels]:

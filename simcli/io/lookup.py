@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
 
-from simcli.io.table import fold
+from simcli.io.column_names import fold
 
 
 class Lookup:

@@ -6,10 +6,11 @@ from dataclasses import replace
 from simcli.data.dataset import Dataset
 from simcli.io.alignment import missing_columns, other_width
 from simcli.io.column import Column
+from simcli.io.column_names import is_none
 from simcli.io.lookup import match_names
 from simcli.io.options import ReadOptions
 from simcli.io.schema.assign import wide_roles
-from simcli.io.schema.roles import Role, Roles, Schema, holder, holders, is_none
+from simcli.io.schema.roles import Role, Roles, Schema, holder, holders
 from simcli.io.schema.wide import Field, wide_dataset
 from simcli.io.table import Table
 

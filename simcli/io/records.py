@@ -12,15 +12,15 @@ from simcli.data.dataset import Compound, Dataset, Numbered
 from simcli.errors import Note, SimcliError, plural
 from simcli.io import vocabulary
 from simcli.io.column import Column
+from simcli.io.column_names import find_columns, fold, is_none, split_names
 from simcli.io.content import check_sheet, opened, read_content
 from simcli.io.notation import Notation
 from simcli.io.options import ReadOptions
 from simcli.io.schema.cells import cells_dataset
 from simcli.io.schema.keys import can_identify, only_numbers_rows
-from simcli.io.schema.roles import is_none
 from simcli.io.schema.types.dates import Date, find_date
 from simcli.io.schema.wide import table_of
-from simcli.io.table import Table, find_columns, fold, split_names
+from simcli.io.table import Table
 from simcli.io.written import number_repeats
 
 LONGEST_CELL = 1000  # characters that are compared

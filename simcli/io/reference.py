@@ -12,6 +12,7 @@ import numpy as np
 from simcli.data.dataset import Dataset, Numbered, Sparse
 from simcli.errors import Note, SimcliError, ignore, plural
 from simcli.io.alignment import Aligner
+from simcli.io.column_names import fold
 from simcli.io.content import check_sheet, opened, read_content
 from simcli.io.notation import Notation
 from simcli.io.options import LabelNeed, ReadOptions
@@ -22,7 +23,7 @@ from simcli.io.schema.layout import long_roles
 from simcli.io.schema.series_roles import series_roles, starts_with_class
 from simcli.io.schema.wide import schema_of, table_of
 from simcli.io.summary import summary
-from simcli.io.table import Table, fold
+from simcli.io.table import Table
 
 
 class Reference:

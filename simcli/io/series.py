@@ -8,9 +8,9 @@ import numpy as np
 from simcli.data.dataset import Array, Dataset, Numbered
 from simcli.errors import SimcliError, plural
 from simcli.features.series import lengths_of, series_of
+from simcli.io.column_names import fold, is_none, kept_columns
 from simcli.io.limits import check_fits
 from simcli.io.options import ReadOptions
-from simcli.io.table import find_columns, fold
 
 
 def blank_series(count: int, channels: int, length: int, source: str) -> Array:
@@ -45,16 +45,14 @@ def as_series(data: Dataset) -> Dataset:
 
 def with_channels(data: Dataset, options: ReadOptions) -> Dataset:
     """The channels that --columns and --ignore leave. A channel's points cannot be given other roles."""
-    label = data.label if fold(options.label or "") != "none" else None
+    label = None if is_none(options.label) else data.label
     renames_label = options.label and fold(options.label) not in ("none", "label", "last")
     if options.transpose or options.long or options.type or options.id or options.group or renames_label:
         raise SimcliError(
             f"{data.source} has series of several channels, which --columns and --ignore choose among."
             " Leave out the other options that name or turn columns."
         )
-    wanted = find_columns(options.columns, data.channels, "--columns", data.source)
-    ignored = find_columns(options.ignore, data.channels, "--ignore", data.source)
-    if not (kept := sorted({*(wanted or range(len(data.channels)))} - {*ignored})):
+    if not (kept := kept_columns(data.channels, options.columns, options.ignore, data.source)):
         raise SimcliError(f"--ignore leaves {data.source} with no channels.")
     cells = series_of(data, "--series")[:, kept]
     return _with_cells(replace(data, label=label), cells, [data.channels[at] for at in kept])

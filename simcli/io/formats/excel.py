@@ -8,11 +8,12 @@ from typing import Any
 from python_calamine import CalamineWorkbook, MergedCellsNotSupported, SheetVisibleEnum
 
 from simcli.errors import SimcliError, suggest
+from simcli.io.column_names import fold
 from simcli.io.formats.grid import grid_table
 from simcli.io.limits import check_fits, fits
 from simcli.io.options import ReadOptions
 from simcli.io.source import Source
-from simcli.io.table import Table, fold
+from simcli.io.table import Table
 
 _DECLARED_CORNER = re.compile(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"')
 _FILLED_CELL = re.compile(rb'<c [^>]*?\br="([A-Z]{1,3})(\d{1,9})"[^>/]*>(?!</c>)')

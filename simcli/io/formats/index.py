@@ -4,9 +4,10 @@ from dataclasses import replace
 
 from simcli.io import vocabulary
 from simcli.io.column import Column
+from simcli.io.column_names import fold
 from simcli.io.notation import Notation
 from simcli.io.options import ReadOptions
-from simcli.io.table import Table, fold
+from simcli.io.table import Table
 
 _JOINER = " / "
 

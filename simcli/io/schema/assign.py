@@ -3,19 +3,20 @@
 from simcli.errors import SimcliError
 from simcli.io import vocabulary
 from simcli.io.column import Column
+from simcli.io.column_names import find_columns, is_none
 from simcli.io.options import LabelNeed, ReadOptions
 from simcli.io.parallel import for_each
 from simcli.io.schema.identifiers import CODES, NAMES, ROW_NAMES, id_roles
 from simcli.io.schema.matrix import matrix_roles
 from simcli.io.schema.metadata import metadata_roles
-from simcli.io.schema.roles import Role, Roles, chosen, is_none
+from simcli.io.schema.roles import Role, Roles, chosen
 from simcli.io.schema.target import guessed_label, named_label
 from simcli.io.schema.types.base import Category, ColumnType, Number, Text, Tick
 from simcli.io.schema.types.declared import declared_types
 from simcli.io.schema.types.detect import find_type
 from simcli.io.schema.types.places import find_coordinates
 from simcli.io.schema.types.units import find_measure
-from simcli.io.table import Table, find_columns
+from simcli.io.table import Table
 
 BESIDE_VECTORS = "only the vectors or bits are compared; --columns brings it back"
 BESIDE_MATRIX = "no part of the matrix"

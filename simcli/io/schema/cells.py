@@ -3,18 +3,19 @@
 import numpy as np
 
 from simcli.data.dataset import Dataset
+from simcli.io.column_names import find_columns, is_none, kept_columns
 from simcli.io.options import ReadOptions
 from simcli.io.schema.identifiers import NAMES, id_roles
-from simcli.io.schema.roles import chosen, is_none
+from simcli.io.schema.roles import chosen
 from simcli.io.schema.types.base import Number, Text
 from simcli.io.schema.wide import row_ids
-from simcli.io.table import Table, find_columns
+from simcli.io.table import Table
 from simcli.io.written import Cells, number_repeats
 
 
 def cells_dataset(table: Table, options: ReadOptions) -> Dataset:
     ignored = find_columns(options.ignore, table.names, "--ignore", table.source)
-    asked = find_columns(options.columns, table.names, "--columns", table.source)
+    kept = kept_columns(table.names, options.columns, options.ignore, table.source)
     at, are_names = chosen(table, "--id", options.id), False
     if options.id is None and table.ids is None and table.guess:
         types = {
@@ -24,7 +25,6 @@ def cells_dataset(table: Table, options: ReadOptions) -> Dataset:
             if role.name == "id":
                 at, are_names = position, role.why == NAMES
     ids = table.columns[at] if at is not None else None if is_none(options.id) else table.ids
-    kept = [at for at in sorted(set(asked)) or range(len(table.columns)) if at not in ignored]
     names = number_repeats(table.names)
     return Dataset(
         row_ids(table, ids, unique=are_names),

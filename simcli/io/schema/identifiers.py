@@ -5,10 +5,11 @@ from collections.abc import Iterable, Mapping
 
 from simcli.io import vocabulary
 from simcli.io.column import Column
+from simcli.io.column_names import fold
 from simcli.io.schema.counters import is_counter
 from simcli.io.schema.roles import ENOUGH_ROWS, Role
 from simcli.io.schema.types.base import IDEOGRAPH, ColumnType, mostly, sample_of
-from simcli.io.table import Table, fold
+from simcli.io.table import Table
 
 # Why a column may give the ids.
 HEADER = "its header"

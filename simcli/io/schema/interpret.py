@@ -7,6 +7,7 @@ from typing import NamedTuple
 from simcli.data.dataset import Dataset, Kind, Sparse
 from simcli.errors import SimcliError
 from simcli.io.column import Column
+from simcli.io.column_names import fold, is_none, kept_columns, split_names
 from simcli.io.notation import Notation
 from simcli.io.options import NEEDED, LabelNeed, ReadOptions
 from simcli.io.schema.assign import wide_roles
@@ -17,13 +18,13 @@ from simcli.io.schema.long import long_dataset
 from simcli.io.schema.long_series import long_series
 from simcli.io.schema.matrix import first_matrix
 from simcli.io.schema.metadata import ANNOTATION, COLUMN_COUNT
-from simcli.io.schema.roles import Roles, Schema, assigns_roles, chosen, holder, holders, is_none
+from simcli.io.schema.roles import Roles, Schema, assigns_roles, chosen, holder, holders
 from simcli.io.schema.series_keys import dating_each_line
 from simcli.io.schema.series_roles import series_roles
 from simcli.io.schema.wide import Field, groups_of, table_of, wide_dataset
 from simcli.io.series import as_series, with_channels
 from simcli.io.storage import take_columns, transpose
-from simcli.io.table import Table, find_columns, fold, split_names
+from simcli.io.table import Table
 
 
 class Reading(NamedTuple):
@@ -78,11 +79,8 @@ def find_roles(table: Table, options: ReadOptions, need: LabelNeed) -> tuple[Tab
 def _select(dataset: Dataset, only: Sequence[str], without: Sequence[str]) -> Dataset:
     if not only and not without:
         return dataset
-    names, source = dataset.columns, dataset.source
-    dropped = set(find_columns(without, names, "--ignore", source))
-    wanted = sorted(set(find_columns(only, names, "--columns", source))) or range(len(names))
-    if not (kept := [at for at in wanted if at not in dropped]):
-        raise SimcliError(f"--ignore leaves {source} with no columns.")
+    if not (kept := kept_columns(dataset.columns, only, without, dataset.source)):
+        raise SimcliError(f"--ignore leaves {dataset.source} with no columns.")
     return take_columns(dataset, kept)
 
 

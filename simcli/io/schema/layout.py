@@ -7,6 +7,7 @@ import numpy as np
 from simcli.errors import SimcliError
 from simcli.io import vocabulary
 from simcli.io.column import Column
+from simcli.io.column_names import find_column, fold, split_names
 from simcli.io.options import ReadOptions
 from simcli.io.schema.kinds import is_rating_scale
 from simcli.io.schema.pair_list import lists_scores
@@ -15,7 +16,7 @@ from simcli.io.schema.types.base import ColumnType
 from simcli.io.schema.types.dates import Date, UnixTime, find_date, find_numeric_date, is_unix_time
 from simcli.io.schema.types.declared import declared_types
 from simcli.io.schema.types.ordered import find_ordered
-from simcli.io.table import Table, find_column, fold, split_names
+from simcli.io.table import Table
 
 _LONG_ID = r"(?=.*\d)\w{5,}"
 

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from simcli.io.column import Column
+from simcli.io.column_names import find_column, fold, is_none
 from simcli.io.options import ReadOptions
 from simcli.io.schema.types.base import ColumnType
-from simcli.io.table import Table, find_column, fold
+from simcli.io.table import Table
 
 ENOUGH_ROWS = 20  # for a pattern in a column to be more than chance
 
@@ -40,10 +41,6 @@ def holders(roles: Roles, name: str) -> list[int]:
 def holder(table: Table, roles: Roles, name: str) -> Column | None:
     """The first column with this role."""
     return next((table.columns[at] for at in holders(roles, name)), None)
-
-
-def is_none(choice: str | None) -> bool:
-    return choice is not None and fold(str(choice)) == "none"
 
 
 def assigns_roles(options: ReadOptions) -> bool:

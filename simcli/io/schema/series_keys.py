@@ -9,13 +9,14 @@ import numpy as np
 from simcli.errors import SimcliError
 from simcli.io import vocabulary
 from simcli.io.column import Column
+from simcli.io.column_names import find_column, is_none, split_names
 from simcli.io.options import ReadOptions
 from simcli.io.schema.kinds import common_stem
-from simcli.io.schema.roles import Role, chosen, is_none
+from simcli.io.schema.roles import Role, chosen
 from simcli.io.schema.types.base import ColumnType, Number
 from simcli.io.schema.types.dates import find_date
 from simcli.io.schema.types.declared import declared_types
-from simcli.io.table import Table, find_column, split_names
+from simcli.io.table import Table
 
 MANY = 12  # points enough to tell a series from a few channels or features
 LEAST_POINTS = 5  # in the mean series, where little else says that a table is long

@@ -5,11 +5,12 @@ import numpy as np
 from simcli.features.series import move_together
 from simcli.io import vocabulary
 from simcli.io.column import Column
+from simcli.io.column_names import find_columns
 from simcli.io.options import ReadOptions
 from simcli.io.schema.kinds import sample_rows, spreads_alike
 from simcli.io.schema.roles import ENOUGH_ROWS, Role, Roles, chosen
 from simcli.io.schema.series_keys import LEAST_POINTS, MANY, count_together, key_roles
-from simcli.io.table import Table, find_columns
+from simcli.io.table import Table
 
 CONSTANT = "the same throughout each series"
 UNUSED = "no part of the series"

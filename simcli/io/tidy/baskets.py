@@ -7,6 +7,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from simcli.io import vocabulary
+from simcli.io.column_names import is_none
 from simcli.io.notation import GAPS, is_number
 from simcli.io.options import ReadOptions
 from simcli.io.tidy.rows import SAMPLE_ROWS, Row, usual_width
@@ -45,7 +46,7 @@ def find_margins(rows: Sequence[Row], options: ReadOptions) -> Margins:
     body = rows[header:]
     firsts, others = [row[0] for row in body], {cell for row in body for cell in row[1:]}
     if options.id is not None:
-        return Margins(header, None if options.id.lower() == "none" else "id")
+        return Margins(header, None if is_none(options.id) else "id")
     if header and firsts == [str(len(Margins(header, "size").members(row))) for row in body]:
         return Margins(header, "size")
     # Every row starts with something new, which no basket holds, though the members themselves repeat.

@@ -8,8 +8,9 @@ import numpy as np
 from simcli.data.dataset import Array, Compound
 from simcli.errors import SimcliError
 from simcli.io.column import Column, Words
+from simcli.io.column_names import fold
 from simcli.io.labels import sorted_words
-from simcli.io.table import Table, fold
+from simcli.io.table import Table
 
 SAMPLE = 1000  # so many different cells are enough to tell a column's type
 MOST = 0.9  # the share of them that must fit it

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from simcli.errors import SimcliError, suggest
 from simcli.io.column import Column, VectorColumn
+from simcli.io.column_names import find_columns
 from simcli.io.labels import sorted_words
 from simcli.io.options import TYPES
 from simcli.io.schema.types.base import Category, ColumnType, Number, Text
@@ -15,7 +16,7 @@ from simcli.io.schema.types.places import Coordinate, Point, find_point
 from simcli.io.schema.types.tags import Tags, likeliest_separator
 from simcli.io.schema.types.units import find_measure
 from simcli.io.schema.types.vectors import BitString, Vector, numbers_in
-from simcli.io.table import Table, find_columns
+from simcli.io.table import Table
 
 
 def declared_types(table: Table, declarations: Sequence[str]) -> dict[int, ColumnType]:
