@@ -1,6 +1,5 @@
 """The permutation tests: of groups in one file, and of two files against each other."""
 
-import os
 from collections import Counter
 from collections.abc import Mapping
 from typing import Any, Unpack, cast
@@ -16,6 +15,7 @@ from simcli.api.request import Metrics, Options, Request, Source, named
 from simcli.api.values import at_least, listed
 from simcli.data.dataset import Array, Dataset, Numbered
 from simcli.errors import Note, SimcliError, plural
+from simcli.io.source import can_read_again
 
 _NAME_COLUMNS = ("columns", "ignore", "type", "weight", "label", "id")
 
@@ -109,8 +109,8 @@ def _vet(permutations: int, seed: int) -> None:
 def _shared_out(options: Options, *sources: Source) -> list[Options]:
     """Each source's options, without the columns that only the other has."""
     given = {name: value for name, value in options.items() if name in _NAME_COLUMNS and value}
-    if not given or any(isinstance(each, str | os.PathLike) and not os.path.isfile(each) for each in sources):
-        return [options, options]  # a pipe cannot be read twice
+    if not given or not can_read_again(*sources):
+        return [options, options]
     reading = Request(cast(Options, {k: v for k, v in options.items() if k not in _NAME_COLUMNS})).reading
     headers = [{name.casefold() for name in io.load_cells(source, reading).written} for source in sources]
 

@@ -11,6 +11,7 @@ from simcli.api.request import Source
 from simcli.choices import flags_of
 from simcli.evaluate.leaderboard import Comparison
 from simcli.io.options import ReadOptions
+from simcli.io.source import is_path
 from simcli.metrics import Metric
 
 # What shaped the data and the scores, and so must be given again.
@@ -41,7 +42,7 @@ def command_line(
 
 
 def _path(source: Source) -> str:
-    if not isinstance(source, str | os.PathLike) or source == "-":
+    if not is_path(source) or source == "-":
         return "FILE"
     path = os.fsdecode(source)
     return os.path.join(os.curdir, path) if path.startswith("-") else path

@@ -10,6 +10,7 @@ from simcli.api import matching, naming
 from simcli.api.pairing import label_need, named_rows, place_of
 from simcli.api.request import Metrics, Options, Request, Source
 from simcli.errors import ColumnsDiffer, SimcliError
+from simcli.io.source import can_read_again
 
 
 def explain(
@@ -52,7 +53,7 @@ def explain(
     try:
         references, others, lookup = named_rows(request, source, against, names, label_need(metrics))
     except ColumnsDiffer:
-        if metric or not matching.can_read_again(source, against):
+        if metric or not can_read_again(source, against):
             raise
         return matching.explain_match(request, source, against, a, b)
     i, j = (place_of(data, row, lookup) for data, row in ((others or references, a), (references, b)))

@@ -1,6 +1,5 @@
 """Which rows are the same thing?"""
 
-import os
 from collections.abc import Sequence
 from typing import Unpack
 
@@ -15,6 +14,7 @@ from simcli.choices import flag_of
 from simcli.data.dataset import Dataset
 from simcli.errors import SimcliError
 from simcli.io.records import are_unlike_records, load_records, load_true_pairs
+from simcli.io.source import can_read_again
 from simcli.metrics import CATALOGUE, Metric
 
 LAYOUTS = ("pairs", "groups", "joined")
@@ -93,11 +93,6 @@ def explain_match(
     sides = _load(request, source, against, (), None)
     i, j = place_of(sides[0], a, None), place_of(sides[-1], b, None)
     return explain.explain(matches.match(sides, None, False, None, request.fit_options()), i, j, request.note)
-
-
-def can_read_again(*sources: Source) -> bool:
-    """A pipe gives its bytes only once."""
-    return all(not isinstance(each, str | os.PathLike) or os.path.isfile(each) for each in sources)
 
 
 def explains_as_match(request: Request, source: Source, against: Source, metric: Metrics) -> bool:

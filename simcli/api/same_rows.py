@@ -14,6 +14,7 @@ from simcli.data.dataset import Array, Dataset, Numbered
 from simcli.errors import SimcliError, plural
 from simcli.io.labels import class_key
 from simcli.io.options import LabelNeed
+from simcli.io.source import is_path
 
 
 class SameRows(NamedTuple):
@@ -30,12 +31,8 @@ def several(source: Source) -> dict[str, Source]:
         return {}
     if isinstance(source, Mapping):
         return {str(name): each for name, each in source.items()}
-    names = [os.fsdecode(each) if _is_path(each) else f"table {at}" for at, each in enumerate(source, 1)]
+    names = [os.fsdecode(each) if is_path(each) else f"table {at}" for at, each in enumerate(source, 1)]
     return dict(zip(names, source))
-
-
-def _is_path(source: Source) -> bool:
-    return isinstance(source, str | os.PathLike)
 
 
 def _is_table(source: Source) -> bool:
@@ -53,7 +50,7 @@ def load_same_rows(
         try:
             table = load_labelled(request, file, None, labels, need)[0]
         except SimcliError as refusal:
-            if labels is not None or (_is_path(file) and file == "-"):  # a pipe cannot be read again
+            if labels is not None or (is_path(file) and file == "-"):  # a pipe cannot be read again
                 raise
             refusals.append(refusal)  # only one file needs the column that --label names
             reading = replace(request.reading, label=None, group=None)

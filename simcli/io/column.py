@@ -27,6 +27,10 @@ class Words(NamedTuple):
         position = {cell: at for at, cell in enumerate(dict.fromkeys(cells))}
         return cls(np.fromiter(map(position.__getitem__, cells), np.int32, len(cells)), list(position))
 
+    def tolist(self) -> list[str]:
+        """Each row's cell. No code may be a gap's."""
+        return [self.levels[code] for code in self.codes.tolist()]
+
     def renamed(self, names: list[str]) -> Words:
         """With a new name for each level. Levels that get the same name merge."""
         if names == self.levels:

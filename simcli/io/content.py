@@ -14,7 +14,7 @@ from simcli.errors import SimcliError, suggest
 from simcli.io.formats import MAGIC_BYTES, REGISTRY, UNREADABLE
 from simcli.io.limits import nested_too_deeply
 from simcli.io.options import DUPLICATES, ReadOptions
-from simcli.io.source import Source
+from simcli.io.source import Source, is_path
 from simcli.io.table import Table
 from simcli.io.tidy.footer import without_footer
 
@@ -23,7 +23,7 @@ from simcli.io.tidy.footer import without_footer
 def opened(given: Any, options: ReadOptions) -> Iterator[Any]:
     """A Source for a path, else the object itself, for as long as it is being read."""
     _check(options)
-    path = os.fsdecode(given) if isinstance(given, (str, os.PathLike)) else None
+    path = os.fsdecode(given) if is_path(given) else None
     name = "standard input" if path == "-" else path or "the data"
     collecting = gc.isenabled()
     gc.disable()  # parsers make millions of lists and no cycles; collecting garbage would double the time

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from simcli.data.dataset import Bits, Dataset, Sparse, Values
+from simcli.data.storage import filled_counts
 from simcli.errors import Note, SimcliError, ignore
 from simcli.io.column_description import ColumnDescription, describe_column, describe_features
 from simcli.io.content import check_sheet, opened, read_content
@@ -128,7 +129,7 @@ def _described(reading: Reading, options: ReadOptions) -> Description:
         id=dataset.row_title or (id_.name if id_ and not options.transpose else None),
         label=label.name if label else None,
         features=features,
-        missing=_gaps(dataset.values) + sum(int((each.codes < 0).sum()) for each in dataset.compounds),
+        missing=_gaps(dataset),
         duplicates=len(dataset.ids) - _distinct_rows(_with_compounds(dataset)),
         classes=dict(zip(label.classes, counts)) if label else {},
         columns=columns,
@@ -144,10 +145,9 @@ def _with_compounds(dataset: Dataset) -> Values:
     return np.column_stack([np.asarray(dataset.values), *(each.codes for each in dataset.compounds)])
 
 
-def _gaps(values: Values) -> int:
-    if isinstance(values, Sparse):
-        return values.shape[0] * values.width - len(values.cells) if values.gaps else 0
-    return 0 if isinstance(values, Bits) else int(np.isnan(values).sum())
+def _gaps(dataset: Dataset) -> int:
+    of_numbers = dataset.values.shape[1] - filled_counts(dataset.values)
+    return int(of_numbers.sum() + sum((each.codes < 0).sum() for each in dataset.compounds))
 
 
 def _distinct_rows(values: Values) -> int:

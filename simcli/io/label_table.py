@@ -11,7 +11,6 @@ from simcli.io.column import Column
 from simcli.io.column_names import find_column
 from simcli.io.content import opened, read_content
 from simcli.io.labels import labels_of
-from simcli.io.notation import Notation
 from simcli.io.options import ReadOptions
 from simcli.io.schema.types.units import find_measure
 from simcli.io.schema.wide import table_of
@@ -25,21 +24,18 @@ def load_labels(source: Any, options: ReadOptions, ids: Collection[str]) -> tupl
     """
     reading = ReadOptions(encoding=options.encoding, na=options.na, wide=True)
     with opened(_as_records(source), reading) as data:
-        table = read_content(data, reading, lambda table: _has_header(table, ids))[1]
-        if not isinstance(table, Table):
-            table = table_of(table, Notation(na=options.na))
+        table = table_of(read_content(data, reading, lambda table: _has_header(table, ids))[1], options.na)
         columns = list(table.columns)
         label = columns[find_column(options.label, table, "--label")] if options.label else None
         keys = [table.ids] if table.ids is not None else []
         keys += [each for each in columns if each is not label and len(columns) > 1]
-        key = max(keys, key=lambda each: len({*_cells(each)}.intersection(ids)), default=None)
+        key = max(keys, key=lambda each: len({*each.words.tolist()}.intersection(ids)), default=None)
         if label is None:
             label = _label_among([each for each in columns if each is not key], table.source)
         measure = find_measure(label) if label.wordy is not None and not label.nominal else None
         numbers = measure.read(table, label) if measure else None
-        return None if key is None else _cells(key), replace(
-            labels_of(label, numbers), name=label.name or "label"
-        )
+        labels = replace(labels_of(label, numbers), name=label.name or "label")
+        return None if key is None else key.words.tolist(), labels
 
 
 def _as_records(source: Any) -> Any:
@@ -57,10 +53,6 @@ def _has_header(table: Table, ids: Collection[str]) -> bool:
         return len(table) + table.named == len(ids) + 1
     first = table.names[0] if table.named else table.columns[0].cell(0)
     return table.named if table.ids is not None or table.layout else first not in ids
-
-
-def _cells(column: Column) -> list[str]:
-    return [column.words.levels[code] for code in column.words.codes.tolist()]
 
 
 def _label_among(columns: list[Column], source: str) -> Column:

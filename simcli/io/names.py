@@ -24,13 +24,11 @@ def load_names(source: Any, options: ReadOptions = DEFAULTS) -> Names:
         table = read_content(data, options)[1]
         if not isinstance(table, Table) or len(table.columns) + (table.ids is not None) < 2:
             raise SimcliError(f"--names: {table.source} needs a column of ids and a column of names.")
-        keyed = [
-            c for c in table.columns if vocabulary.names_id(c.name) and not vocabulary.names_name(c.name)
-        ]
+        keyed = [column for column in table.columns if vocabulary.names_key(column.name)]
         key = table.ids if table.ids is not None else (keyed or table.columns)[0]
         others = [column for column in table.columns if column is not key]
         name = max(others, key=lambda column: (vocabulary.names_name(column.name), column.is_text))
-        ids, titles = ([c.words.levels[code] for code in c.words.codes.tolist()] for c in (key, name))
+        ids, titles = key.words.tolist(), name.words.tolist()
     names = {id_: title for id_, title in zip(ids, titles) if title}
     headed = table.named and bool(key.name)
     if headed and key.is_text and not (keyed or any(map(vocabulary.is_heading, table.names))):

@@ -4,9 +4,8 @@ from dataclasses import replace
 from typing import Any
 
 from simcli.data.dataset import Dataset, Sparse
-from simcli.errors import Note, SimcliError, ignore, plural
+from simcli.errors import Note, SimcliError, ignore
 from simcli.io.content import check_sheet, opened, read_content
-from simcli.io.notation import Notation
 from simcli.io.options import NEEDED, LabelNeed, ReadOptions
 from simcli.io.schema.cells import cells_dataset
 from simcli.io.schema.interpret import Reading, interpret
@@ -14,7 +13,6 @@ from simcli.io.schema.roles import assigns_roles
 from simcli.io.schema.wide import table_of
 from simcli.io.series import as_series
 from simcli.io.summary import summary
-from simcli.io.table import Table
 
 DEFAULTS = ReadOptions()
 
@@ -31,7 +29,7 @@ def load(
     return reading.dataset
 
 
-def load_cells(source: Any, options: ReadOptions = DEFAULTS, *, note: Note = ignore) -> Dataset:
+def load_cells(source: Any, options: ReadOptions = DEFAULTS) -> Dataset:
     """A wide table's ids and its cells as they were written, for comparing them as text.
 
     The Dataset has no features, and `written` has every column that --columns and --ignore leave. No cell is
@@ -41,12 +39,7 @@ def load_cells(source: Any, options: ReadOptions = DEFAULTS, *, note: Note = ign
         return as_loaded(source, options, "optional")
     with opened(source, options) as data:
         content = read_content(data, replace(options, wide=True, long=()))[1]
-        table = content if isinstance(content, Table) else table_of(content, Notation(na=options.na))
-        dataset = cells_dataset(table, options)
-    ids = f"; ids from {dataset.row_title}" if dataset.row_title else ""
-    size = f"{plural(len(table), 'row')} × {plural(len(dataset.written), 'column')}"
-    note("; ".join([f"{table.source}: {size}{ids}", *table.remarks]))
-    return dataset
+        return cells_dataset(table_of(content, options.na), options)
 
 
 def as_loaded(data: Dataset, options: ReadOptions, need: LabelNeed) -> Dataset:

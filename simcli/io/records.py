@@ -20,6 +20,7 @@ from simcli.io.schema.cells import cells_dataset
 from simcli.io.schema.keys import can_identify, only_numbers_rows
 from simcli.io.schema.types.dates import Date, find_date
 from simcli.io.schema.wide import table_of
+from simcli.io.summary import first_few
 from simcli.io.table import Table
 from simcli.io.written import number_repeats
 
@@ -90,15 +91,11 @@ def _with_ids(table: Table, wanted: str | None) -> Dataset:
     index = table.ids
     if wanted is not None or (index is not None and (index.name or index.is_text or not table.as_given)):
         return cells_dataset(table, ReadOptions(id=wanted))
-    keys = (c.name for c in table.columns if table.named and _is_id_header(c.name) and c.all_different)
+    keys = (c.name for c in table.columns if table.named and vocabulary.names_key(c.name) and c.all_different)
     data = cells_dataset(replace(table, ids=None), ReadOptions(id=next(keys, None)))
     if not table.as_given or vocabulary.names_id(data.row_title or ""):
         return data
     return cells_dataset(replace(table, guess=False), ReadOptions())
-
-
-def _is_id_header(name: str) -> bool:
-    return vocabulary.names_id(name) and not vocabulary.names_name(name)
 
 
 def _in_either(tables: list[Table], wanted: Sequence[str], option: str) -> list[list[int]]:
@@ -182,8 +179,7 @@ def _text(table: Table, column: Column, dates_alike: bool, note: Note) -> Compou
 
 
 def _summary(data: Dataset, table: Table) -> str:
-    names = [column.name for column in data.compounds]
-    listed = ", ".join(names[:12]) + (f" and {len(names) - 12:,} more" if len(names) > 12 else "")
+    listed = first_few([column.name for column in data.compounds], 12)
     ids = [f"ids from {data.row_title}"] if data.row_title and table.named else []
     compared = f"matching on {listed}" if table.named else f"no header; matching on column {listed}"
     return "; ".join([f"{data.source}: {plural(len(table), 'row')}", *ids, compared, *table.remarks])
@@ -193,9 +189,7 @@ def load_true_pairs(source: Any, encoding: str | None) -> tuple[str, list[tuple[
     """A two-column table's name and rows. Any header is among the rows, as ids can look like one."""
     options = ReadOptions(encoding=encoding, wide=True)
     with opened(source, options) as data:
-        table = read_content(data, options)[1]
-        if isinstance(table, Dataset):
-            table = table_of(table, Notation())
+        table = table_of(read_content(data, options)[1])
         columns = table.columns
         if table.ids is not None and len(columns) == 1:
             columns = [table.ids, *columns]
@@ -203,6 +197,6 @@ def load_true_pairs(source: Any, encoding: str | None) -> tuple[str, list[tuple[
             raise SimcliError(
                 f"--truth: {table.source} needs two columns of ids, and has {plural(len(columns), 'column')}."
             )
-        first, second = ([c.words.levels[code] for code in c.words.codes.tolist()] for c in columns)
+        first, second = (column.words.tolist() for column in columns)
         heading = [(columns[0].name, columns[1].name)] * table.named
         return table.source, heading + list(zip(first, second))

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
-from os import PathLike
 from pathlib import PurePath
 from typing import Any
 
@@ -14,7 +13,6 @@ from simcli.errors import Note, SimcliError, ignore, plural
 from simcli.io.alignment import Aligner
 from simcli.io.column_names import fold
 from simcli.io.content import check_sheet, opened, read_content
-from simcli.io.notation import Notation
 from simcli.io.options import LabelNeed, ReadOptions
 from simcli.io.queries import long_roles_like, wide_like
 from simcli.io.reading import DEFAULTS, as_loaded, read
@@ -22,6 +20,7 @@ from simcli.io.schema.interpret import interpret, read_long
 from simcli.io.schema.layout import long_roles
 from simcli.io.schema.series_roles import series_roles, starts_with_class
 from simcli.io.schema.wide import schema_of, table_of
+from simcli.io.source import is_path
 from simcli.io.summary import summary
 from simcli.io.table import Table
 
@@ -125,7 +124,7 @@ class Reference:
             if options.series and not self._has_same_columns(content):
                 return interpret(format, content, replace(options, group=None), "optional").dataset
             if isinstance(content, Dataset) and self._by_schema and schema and self._needs_roles(content):
-                content = table_of(content, Notation(na=options.na))
+                content = table_of(content, options.na)
             query = self._interpret(format, content)
         if isinstance(content, Table) and content.remarks:
             note(f"{content.source}: {'; '.join(content.remarks)}")
@@ -182,8 +181,7 @@ class Reference:
 
 
 def _is_plain_text(source: object) -> bool:
-    is_path = isinstance(source, str | PathLike)
-    return is_path and PurePath(str(source)).suffix.lower() in ("", ".csv", ".tsv", ".txt", ".dat")
+    return is_path(source) and PurePath(source).suffix.lower() in ("", ".csv", ".tsv", ".txt", ".dat")
 
 
 def _is_cell(value: object) -> bool:

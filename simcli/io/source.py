@@ -11,7 +11,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeIs
 
 from simcli.errors import SimcliError
 from simcli.io.limits import check_unpacked, unpacked_limit
@@ -23,8 +23,8 @@ Bytes = bytes | mmap.mmap
 
 _BLOCK = 1 << 18
 _MAP_FROM = 1 << 20
-_COMPRESSORS = {b"\x1f\x8b": "gzip", b"BZh91AY": "bz2", b"\xfd7zXZ\0": "lzma", b"\x28\xb5\x2f\xfd": "zstd"}
-_COMPRESSORS |= {b"BZh%d1AY" % level: "bz2" for level in range(1, 9)}
+_COMPRESSORS = {b"\x1f\x8b": "gzip", b"\xfd7zXZ\0": "lzma", b"\x28\xb5\x2f\xfd": "zstd"}
+_COMPRESSORS |= {b"BZh%d1AY" % level: "bz2" for level in range(1, 10)}
 _COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst", ".zip")
 
 
@@ -151,6 +151,15 @@ class Source:
             f"{where}: this is not {encoding} text. Name its encoding with --encoding, "
             "such as cp1252 or utf-16."
         )
+
+
+def is_path(source: object) -> TypeIs[str | os.PathLike[str]]:
+    return isinstance(source, str | os.PathLike)
+
+
+def can_read_again(*sources: object) -> bool:
+    """A pipe gives its bytes only once."""
+    return all(not is_path(each) or os.path.isfile(each) for each in sources)
 
 
 def contains(data: Bytes, text: bytes, start: int = 0) -> bool:

@@ -53,7 +53,7 @@ def summary(reading: Reading) -> str:
         parts = [size_in_words(dataset)]
         for role, said in ("row", "ids"), ("time", "times"), ("column", "channels"), ("value", "values"):
             if table and (names := [called(table.columns[at]) for at in holders(reading.roles, role)]):
-                parts.append(f"{said} from {_few(names)}")
+                parts.append(f"{said} from {first_few(names)}")
     elif reading.layout == "long":
         value = reading.holder("value")
         parts[0] = f"a long table of {parts[0]}"
@@ -84,13 +84,13 @@ def summary(reading: Reading) -> str:
             if names := [
                 c.name for c, role in columns if role.is_compared and role.type and role.type.name == type_
             ]:
-                parts.append(f"{said} in {_few(names)}")
+                parts.append(f"{said} in {first_few(names)}")
         for why in _LEFT_OUT:
             if names := [called(c) for c, role in columns if role.name == "ignored" and role.why == why]:
-                parts.append(f"left out {_few(names)} ({why})")
+                parts.append(f"left out {first_few(names)} ({why})")
         parts += table.remarks
     return " ".join(f"{dataset.source}: {'; '.join(parts)}".splitlines())
 
 
-def _few(names: Sequence[str]) -> str:
-    return ", ".join(names[:5]) + (f" and {len(names) - 5:,} more" if len(names) > 5 else "")
+def first_few(names: Sequence[str], most: int = 5) -> str:
+    return ", ".join(names[:most]) + f" and {len(names) - most:,} more" * (len(names) > most)

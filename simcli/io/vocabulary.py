@@ -167,6 +167,11 @@ def names_id(name: str) -> bool:
     )
 
 
+def names_key(name: str) -> bool:
+    """An id that is no name."""
+    return names_id(name) and not names_name(name)
+
+
 def may_name_id(name: str) -> bool:
     """PASSENGERID, user, index: an id if the values are all different, too."""
     key = key_of(name)

@@ -19,7 +19,7 @@ def with_index(table: Table, levels: list[Column], options: ReadOptions) -> Tabl
     if len(levels) == 1:
         return replace(table, ids=levels[0])
     wanted = {fold(name) for name in (options.id, options.label, options.group, *options.columns) if name}
-    parts = ([level.words.levels[code] for code in level.words.codes.tolist()] for level in levels)
+    parts = (level.words.tolist() for level in levels)
     title = _JOINER.join(level.name for level in levels if level.name)
     return replace(
         table,

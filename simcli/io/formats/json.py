@@ -65,7 +65,7 @@ def read(source: Source, options: ReadOptions, *, lines: bool = False) -> Table 
         return read_object(values[0], source.name, options)
     content = read_object(values, source.name, options)
     if isinstance(content, Table) and len(content) == len(values):
-        return replace(content, place=lambda row: f"line {text.count(chr(10), 0, starts[row]) + 1}")
+        return replace(content, place=lambda row: f"line {text.count('\n', 0, starts[row]) + 1}")
     return content
 
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from simcli.data.dataset import Array, Dataset, Numbered, Sparse
+from simcli.data.storage import find_cell
 from simcli.errors import SimcliError
 from simcli.io.limits import check_dimension, check_fits
 
@@ -31,11 +32,9 @@ def dense_dataset(
         with np.errstate(all="ignore"):
             values = np.require(np.asarray(values), np.float64, ["C", "A"])
     ids = Numbered(len(values)) if ids is None else ids
-    step = (1 << 20) // values.shape[1] + 1
-    for top in range(0, len(values), step):
-        if (infinite := np.isinf(values[top : top + step])).any():
-            row, column = np.argwhere(infinite)[0].tolist()
-            raise _not_finite(source, ids[top + row], column, "infinite")
+    if found := find_cell(values, np.isinf):
+        row, column, _ = found
+        raise _not_finite(source, ids[row], column, "infinite")
     return Dataset(ids, Numbered(values.shape[1]), values, source=source)
 
 
@@ -51,9 +50,9 @@ def sparse_dataset(matrix: Any, source: str) -> Dataset:
     values = Sparse(
         rows.indptr.astype(np.int64), rows.indices.astype(np.int32), rows.data, rows.shape[1], False
     )
-    if not (finite := np.isfinite(values.cells)).all():
-        at = finite.argmin()
-        raise _not_finite(source, str(values.rows[at] + 1), values.columns[at], str(values.cells[at]))
+    if found := find_cell(values, lambda cells: ~np.isfinite(cells)):
+        row, column, cell = found
+        raise _not_finite(source, str(row + 1), column, str(cell))
     return Dataset(Numbered(rows.shape[0]), Numbered(values.width), values, source=source)
 
 

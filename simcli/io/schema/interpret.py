@@ -8,7 +8,6 @@ from simcli.data.dataset import Dataset, Kind, Sparse
 from simcli.errors import SimcliError
 from simcli.io.column import Column
 from simcli.io.column_names import fold, is_none, kept_columns, split_names
-from simcli.io.notation import Notation
 from simcli.io.options import NEEDED, LabelNeed, ReadOptions
 from simcli.io.schema.assign import wide_roles
 from simcli.io.schema.identifiers import ROW_NAMES, name_column
@@ -62,7 +61,7 @@ def interpret(format: str, content: Table | Dataset, options: ReadOptions, need:
             dataset = replace(content, label=None) if is_none(options.label) else content
             dataset = _select(dataset, options.columns, options.ignore)
             return Reading(with_kind(transpose(dataset) if options.transpose else dataset), format, "wide")
-        content = table_of(content, Notation(na=options.na))
+        content = table_of(content, options.na)
     table, layout, roles = find_roles(content, options, need)
     dataset = _read_wide(table, roles, options) if layout == "wide" else read_long(table, roles, options)
     return Reading(dataset, format, layout, table, roles)

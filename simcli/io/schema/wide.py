@@ -124,7 +124,7 @@ def row_ids(table: Table, column: Column | None, *, unique: bool = False) -> Seq
         rows = range(len(table))
         return Numbered(len(rows)) if table.numbers_from else Picked(rows, rows)
     codes, levels = column.words
-    ids = levels if len(levels) == len(codes) else [levels[code] for code in codes.tolist()]
+    ids = levels if len(levels) == len(codes) else column.words.tolist()
     if unique and "" in levels:
         ids = [id_ or f"row {row}" for row, id_ in enumerate(ids, table.numbers_from)]
     return number_repeats(ids) if unique and len(levels) < len(codes) else ids
@@ -152,9 +152,11 @@ def schema_of(dataset: Dataset) -> Schema:
     return Schema(names, roles, not isinstance(dataset.columns, Numbered))
 
 
-def table_of(dataset: Dataset, notation: Notation) -> Table:
-    """An array's columns as a table, so that options can give them roles."""
-    values = checked_dense(dataset.values, dataset.source)
+def table_of(dataset: Dataset | Table, na: Sequence[str] = ()) -> Table:
+    """An array's columns as a table, so that options can give them roles. A table stays as it is."""
+    if isinstance(dataset, Table):
+        return dataset
+    values, notation = checked_dense(dataset.values, dataset.source), Notation(na=na)
     columns: list[Column] = [
         ArrayColumn(name, cells, notation) for name, cells in zip(dataset.columns, values.T)
     ]
