@@ -12,7 +12,7 @@ from simcli.analyses.pairing import Pairing
 from simcli.api.labels import load_labelled
 from simcli.api.pairing import pairing_of
 from simcli.api.request import Metrics, Options, Request, Source, named
-from simcli.api.values import at_least, listed
+from simcli.api.values import at_least, listed, texts
 from simcli.data.dataset import Array, Dataset, Numbered
 from simcli.errors import Note, SimcliError, plural
 from simcli.io.source import can_read_again
@@ -51,9 +51,9 @@ def check_groups(
     request, metrics = Request(options), named(metric)
     data, _ = load_labelled(request, source, None, labels, "required")
     pairing = Pairing(request.metrics(metrics, "auto", data, None), data, request.fit_options(seed))
-    for learned in (each.name for each in pairing.metrics if each.needs_label):
+    if learned := [each.name for each in pairing.metrics if each.needs_label]:
         raise SimcliError(
-            f"{learned} is learned from the label, so any groups would seem to differ. Use another."
+            f"{learned[0]} is learned from the label, so any groups would seem to differ. Use another."
         )
     return checks.check_groups(pairing, permutations)
 
@@ -119,13 +119,10 @@ def _shared_out(options: Options, *sources: Source) -> list[Options]:
             return {key: each for key, each in value.items() if str(key).casefold() not in foreign}
         if name in ("label", "id"):
             return None if str(value).casefold() in foreign else value
-        texts = listed(value, split=False)
         if name == "type":
-            return [text for text in texts if text.partition("=")[0].casefold() not in foreign]
+            return [text for text in texts(value) if text.partition("=")[0].casefold() not in foreign]
         names = (
-            part
-            for text in map(str, texts)
-            for part in ([text] if text.casefold() in known else listed(text))
+            part for text in texts(value) for part in ([text] if text.casefold() in known else listed(text))
         )
         return [part for part in names if part.casefold() not in foreign]
 

@@ -11,14 +11,13 @@ from simcli.analyses.exploring.map import Map, lay_out
 from simcli.analyses.exploring.outliers import Outliers
 from simcli.analyses.exploring.outliers import outliers as rank_outliers
 from simcli.analyses.pairing import Pairing
-from simcli.api.pairing import pairing_of
+from simcli.api.pairing import pairing_of, written_columns
 from simcli.api.request import Metrics, Options, Request, Source, named
-from simcli.api.values import at_least
+from simcli.api.values import at_least, one_of
 from simcli.choices import METHODS
 from simcli.data.dataset import Dataset, Labels
 from simcli.errors import SimcliError, plural
 from simcli.io.column import Words
-from simcli.io.column_names import find_columns
 from simcli.io.labels import labels_from
 
 
@@ -53,8 +52,8 @@ def cluster(
         >>> simcli.cluster(np.array([[0], [1], [2], [20], [21]]), "euclidean").cluster.tolist()
         [1, 1, 1, 2, 2]
     """
-    method, k = _one_of("--method", method, METHODS["cluster"]), at_least(1, "-k", k)
-    by_group = _one_of("--layout", layout, ("rows", "summary")) == "summary"
+    method, k = one_of("--method", method, METHODS["cluster"]), at_least(1, "-k", k)
+    by_group = one_of("--layout", layout, ("rows", "summary")) == "summary"
     if k and method == "hdbscan":
         raise SimcliError("hdbscan finds its own number of groups. Leave out -k, or choose another --method.")
     pairing = _pairing("cluster", options, source, metric, None, names, seed)
@@ -128,7 +127,7 @@ def map(
         >>> simcli.map(np.array([[0], [1], [5]]), "euclidean").x.round(6).tolist()
         [-2.0, -1.0, 3.0]
     """
-    method = _one_of("--method", method, METHODS["map"])
+    method = one_of("--method", method, METHODS["map"])
     pairing = _pairing("map", options, source, metric, None, names, seed)
     data = pairing.references
     colors = data.label if color is None else _colors(data, str(color))
@@ -148,19 +147,10 @@ def _pairing(
     return pairing
 
 
-def _one_of(option: str, word: str, words: tuple[str, ...]) -> str:
-    if str(word).casefold() not in words:
-        raise SimcliError(f"{option} takes {', '.join(words)}; not {word!r}.")
-    return word.casefold()
-
-
 def _colors(data: Dataset, wanted: str) -> Labels:
     if data.label and wanted.casefold() == data.label.name.casefold():
         return data.label
-    names = list(data.written) or (data.columns if isinstance(data.values, np.ndarray) else [])
-    if not names:
-        raise SimcliError(f"--color needs a table with a line for each row, and {data.source} is none.")
-    name, *more = (names[at] for at in find_columns([wanted], names, "--color", data.source))
+    name, *more = written_columns(data, [wanted], "--color")
     if more:
         raise SimcliError("--color takes one column.")
     cells = Words.of(list(data.cells(name)))

@@ -26,9 +26,7 @@ class FittedIndex:
         metrics = request.named(metric, by_column=True)
         self.reference = io.Reference(source, request.reading, label=label_need(metrics), note=request.note)
         data, _ = request.prepare(self.reference.dataset, None)
-        self.names = None if names is None else io.load_names(names, request.reading)
-        if self.names:
-            naming.require_row_names(data, self.names)
+        self.names = naming.row_names(data, names, request.reading)
         self.request, self.seed = request, seed
         self.metrics = request.metrics(metrics, "auto", data, None)
         self.data = naming.with_names(data, self.names)
@@ -47,9 +45,8 @@ class FittedIndex:
             self.fits[key] = [[] for _ in self.metrics]
         references, queries = self.variants[key], self.request.complete_enough(queries)
         workload, options = Workload.of(references, queries), self.request.fit_options(self.seed)
-        if (
-            len(references.columns) < _HASHED_WIDTH
-        ):  # a fit for any columns, so that the next query needs none
+        if len(references.columns) < _HASHED_WIDTH:
+            # A fit for any columns, so that the next query needs none.
             workload = replace(workload, columns=None)
         fits: dict[int, FittedMetric[Any]] = {}
         for at, (metric, known) in enumerate(zip(self.metrics, self.fits[key])):

@@ -9,7 +9,7 @@ from simcli.analyses.matching.result import Matching
 from simcli.analyses.matching.truth import accuracy, true_pairs
 from simcli.api.pairing import place_of
 from simcli.api.request import AUTO, Metrics, Options, Request, Source, named
-from simcli.api.values import listed
+from simcli.api.values import listed, one_of, texts
 from simcli.choices import flag_of
 from simcli.data.dataset import Dataset
 from simcli.errors import SimcliError
@@ -65,8 +65,7 @@ def match(
         >>> simcli.match(firms, layout="groups").group.tolist()
         [1, 2, 1]
     """
-    if layout not in LAYOUTS:
-        raise SimcliError(f"--layout takes {', '.join(LAYOUTS)}; not {layout!r}.")
+    layout = one_of("--layout", layout, LAYOUTS)
     if layout == "groups" and source2 is not None:
         raise SimcliError(
             "Only one file's rows fall into groups. For two files, use the pairs or joined layout."
@@ -110,8 +109,7 @@ def _load(
         if request.given.get(name):
             raise SimcliError(f"{flag_of(name)} has no meaning for match. Leave it out.")
     sources = [source] if source2 is None else [source, source2]
-    columns = list(map(str, listed(on, split=False)))
-    return load_records(sources, request.reading, columns, metric is None, request.note)
+    return load_records(sources, request.reading, texts(on), metric is None, request.note)
 
 
 def _string_metric(wanted: Metrics) -> Metric | None:

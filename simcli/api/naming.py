@@ -5,12 +5,13 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from simcli.data.dataset import Array, Dataset, Numbered
 from simcli.errors import SimcliError, suggest
-from simcli.io import Names
+from simcli.io import Names, ReadOptions, load_names
 
 _TRANSPOSE = "To swap rows and columns, add or remove --transpose."
 
@@ -46,12 +47,17 @@ def named_axis(data: Dataset, names: Names) -> str:
     return "columns" if columns > rows else "rows"
 
 
-def require_row_names(data: Dataset, names: Names) -> None:
+def row_names(data: Dataset, source: Any, reading: ReadOptions) -> Names | None:
+    """The table of --names, if one is given. It must name the rows."""
+    if source is None:
+        return None
+    names = load_names(source, reading)
     if named_axis(data, names) != "rows":
         rows, columns = (f" ({title})" if title else "" for title in (data.row_title, data.column_title))
         raise SimcliError(
             f"--names fits the columns{columns} of {data.source}, not its rows{rows}.\n{_TRANSPOSE}"
         )
+    return names
 
 
 def places(

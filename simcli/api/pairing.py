@@ -8,7 +8,7 @@ from simcli import io
 from simcli.analyses.pairing import Pairing
 from simcli.api import naming
 from simcli.api.request import AUTO, Metrics, Request, Source
-from simcli.api.values import choice, listed
+from simcli.api.values import choice, texts
 from simcli.data.dataset import Dataset
 from simcli.errors import SimcliError
 from simcli.io.column_names import find_columns
@@ -27,9 +27,7 @@ def pairing_of(
     """`default` is for a scaled table of numbers, and for wherever `auto` is cosine."""
     metrics, shown_as = request.named(metric, by_column=True), choice("as_", as_)
     references, others, lookup = named_rows(request, source, against, names, label_need(metrics, label))
-    chosen = naming.places(
-        others or references, list(map(str, listed(query, split=False))), lookup, "--query"
-    )
+    chosen = naming.places(others or references, texts(query), lookup, "--query")
     references, others = naming.with_names(references, lookup), others and naming.with_names(others, lookup)
     reshaped = set(request.scales) - {"none"} or request.preprocessing.transform
     numbers = not (references.categories or references.compounds or references.kind in ("matrix", "series"))
@@ -49,10 +47,7 @@ def named_rows(
     """The reference rows, the queries if they are other rows, and the table of --names."""
     first, second = (source, None) if against is None else (against, source)
     references, others = request.load(first, second, label)
-    lookup = None if names is None else io.load_names(names, request.reading)
-    if lookup:
-        naming.require_row_names(references, lookup)
-    return references, others, lookup
+    return references, others, naming.row_names(references, names, request.reading)
 
 
 def place_of(data: Dataset, row: str | int, names: io.Names | None) -> int:
@@ -67,13 +62,18 @@ def place_of(data: Dataset, row: str | int, names: io.Names | None) -> int:
 
 
 def shown_columns(data: Dataset, show: str | Sequence[str]) -> list[ShownColumn]:
-    names = list(data.written) or (data.columns if isinstance(data.values, np.ndarray) else [])
-    if not (wanted := list(map(str, listed(show, split=False)))):
+    if not (wanted := texts(show)):
         return []
-    if not names:
-        raise SimcliError(f"--show needs a table with a line for each row, and {data.source} is none.")
+    names = dict.fromkeys(written_columns(data, wanted, "--show"))
     plain = {
         name for at, name in enumerate(data.columns) if at not in data.categories and at not in data.types
     }
-    chosen = dict.fromkeys(names[at] for at in find_columns(wanted, names, "--show", data.source))
-    return [ShownColumn(name, data.cells(name), name in plain) for name in chosen]
+    return [ShownColumn(name, data.cells(name), name in plain) for name in names]
+
+
+def written_columns(data: Dataset, wanted: list[str], option: str) -> list[str]:
+    """The names of the file's columns that an option means, whatever their roles."""
+    names = list(data.written) or (data.columns if isinstance(data.values, np.ndarray) else [])
+    if not names:
+        raise SimcliError(f"{option} needs a table with a line for each row, and {data.source} is none.")
+    return [names[at] for at in find_columns(wanted, names, option, data.source)]

@@ -16,7 +16,7 @@ from simcli.api import naming
 from simcli.api.pairing import Queries
 from simcli.api.request import Metrics, Options, Request, Source, named
 from simcli.api.splits import SplitOptions
-from simcli.api.values import at_least, choice, listed
+from simcli.api.values import at_least, choice, texts
 from simcli.data.dataset import Dataset, Sparse
 from simcli.data.storage import has_gaps, is_binary
 from simcli.errors import SimcliError
@@ -68,7 +68,7 @@ def recommend(
         [['jam', 'tea']]
     """
     request, metrics = Request(options), named(metric)
-    asked, liked = (list(map(str, listed(each, split=False))) for each in (for_, like))
+    asked, liked = texts(for_), texts(like)
     based, predictor = choice("based", based), choice("predictor", predictor)
     for option, number in (("-n", n), ("-k", k), ("--min-support", min_support)):
         at_least(1, option, number)
@@ -109,12 +109,8 @@ def compare_ratings(
     relevant: float | None = None, split: str | None = None,
 ) -> Comparison:  # fmt: skip
     """The part of `compare` that is for ratings."""
-    measure, split, note, sets = (
-        measure or "ndcg",
-        choice("split", split),
-        request.note,
-        request.preprocessing.sets,
-    )
+    measure, split = measure or "ndcg", choice("split", split)
+    note, sets = request.note, request.preprocessing.sets
     request.vet(metrics, data, None)
     ratings, of_lists = Training.of(data, implicit, sets), measure not in Errors.measures
     if ratings.is_implicit and not of_lists:

@@ -8,7 +8,7 @@ import numpy as np
 
 from simcli import io
 from simcli.api import auto, gaps, remarks
-from simcli.api.values import at_least, choice, chosen, listed, size_in_bytes
+from simcli.api.values import at_least, choice, chosen, listed, size_in_bytes, texts
 from simcli.data.dataset import Dataset
 from simcli.errors import Note, SimcliError, ignore, suggest
 from simcli.features.preprocessing import Preprocessing
@@ -27,8 +27,6 @@ def _refuse_auto(*_: object) -> NoReturn:
 
 
 AUTO = Metric(name="auto", kind="similarity", definition=_refuse_auto)  # until the data is read
-
-_FOR_NO_NUMBERS = ("gower", "mixed")  # without tags or text, and with
 
 
 class Options(TypedDict, total=False):
@@ -79,22 +77,7 @@ class Request:
         get = self.given.get
         self.compares_compounds = True  # unless the metrics that are named take only numbers
         self.note = _once_each(get("note", ignore))
-        reading = {field.name: get(field.name, field.default) for field in fields(ReadOptions)}
-        if isinstance(types := reading["type"], Mapping):
-            reading["type"] = [f"{column}={type_}" for column, type_ in types.items()]
-        lists: dict[str, Any] = {
-            name: list(map(str, listed(reading[name], split=False)))
-            for name in ("long", "columns", "ignore", "type")
-        }
-        lists["na"] = listed(reading["na"], split=False)
-        for name in ("id", "label", "group"):
-            if np.ndim(reading[name]):
-                raise SimcliError(
-                    f"{name} names a column. Put the values in one: DataFrame(X).assign({name}=…)."
-                )
-            lists[name] = reading[name] if reading[name] is None else str(reading[name])
-        lists = {name: tuple(value) if isinstance(value, list) else value for name, value in lists.items()}
-        self.reading = ReadOptions(**reading | lists)
+        self.reading = _read_options(self.given)
         self.scales = chosen("scale", [*listed(get("scale")), *["standard"] * bool(get("standardize"))])
         self.preprocessing = Preprocessing(
             scale=next(iter(self.scales), "none"),
@@ -161,13 +144,10 @@ class Request:
     def metrics(
         self, wanted: list[Metric], default: str, data: Dataset, others: Dataset | None
     ) -> list[Metric]:
-        if not wanted:
-            wanted = named(
-                default
-                if default == "auto" or len(data.categories) < len(data.columns)
-                else _FOR_NO_NUMBERS[bool(data.compounds)]
-            )
-        wanted = self.settled(wanted, data)
+        has_numbers = len(data.categories) < len(data.columns)
+        if default != "auto" and not has_numbers:
+            default = "mixed" if data.compounds else "gower"
+        wanted = self.settled(wanted or named(default), data)
         self.vet(wanted, data, others)
         return wanted
 
@@ -192,6 +172,20 @@ class Request:
         return gaps.complete_enough(
             data, self.preprocessing.missing, least, self.compares_compounds, self.note
         )
+
+
+def _read_options(given: dict[str, Any]) -> ReadOptions:
+    reading = {field.name: given.get(field.name, field.default) for field in fields(ReadOptions)}
+    if isinstance(types := reading["type"], Mapping):
+        reading["type"] = [f"{column}={type_}" for column, type_ in types.items()]
+    for name in ("long", "columns", "ignore", "type"):
+        reading[name] = tuple(texts(reading[name]))
+    reading["na"] = tuple(listed(reading["na"], split=False))
+    for name in ("id", "label", "group"):
+        if np.ndim(reading[name]):
+            raise SimcliError(f"{name} names a column. Put the values in one: DataFrame(X).assign({name}=…).")
+        reading[name] = None if reading[name] is None else str(reading[name])
+    return ReadOptions(**reading)
 
 
 def _column(word: str, data: Dataset) -> str:

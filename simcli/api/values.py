@@ -1,12 +1,12 @@
 """Checking the values that options are given: lists, words, counts and sizes."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 
-from simcli.choices import CHOICES
+from simcli.choices import CHOICES, flag_of
 from simcli.errors import SimcliError
 
 _LEAST_MEMORY = 2**20
@@ -20,19 +20,27 @@ def listed(value: Any, split: bool = True) -> list[Any]:
     return [] if value is None else list(value) if isinstance(value, Iterable) else [value]
 
 
+def texts(value: Any) -> list[str]:
+    """One value or several, as text. A comma may be part of a name, so it splits nothing."""
+    return list(map(str, listed(value, split=False)))
+
+
+def one_of(option: str, word: str, words: Sequence[str]) -> str:
+    if str(word).casefold() not in words:
+        raise SimcliError(f"{option} takes {', '.join(words)}; not {word!r}.")
+    return word.casefold()
+
+
 def chosen(option: str, words: Any) -> list[str]:
     found = [word.casefold().replace("_", "-") for text in listed(words) for word in listed(text)]
     found = list(dict.fromkeys(_SYNONYMS.get(word, word) for word in found))
-    for word in found:
-        if word not in CHOICES[option]:
-            raise SimcliError(f"--{option.strip('_')} takes {', '.join(CHOICES[option])}; not {word!r}.")
-    return found
+    return [one_of(flag_of(option), word, CHOICES[option]) for word in found]
 
 
 def choice(option: str, word: str | None) -> str | None:
     words = chosen(option, word)
     if len(words) > 1:
-        raise SimcliError(f"--{option.strip('_')} takes one value here, not {' and '.join(words)}.")
+        raise SimcliError(f"{flag_of(option)} takes one value here, not {' and '.join(words)}.")
     return next(iter(words), None)
 
 

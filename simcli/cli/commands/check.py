@@ -1,6 +1,6 @@
 """simcli check order, scale, groups and agree"""
 
-from typing import Any
+from typing import Any, NoReturn
 
 import click
 
@@ -35,8 +35,7 @@ def order(layout: str, **given: Any) -> None:
     from simcli.api.pairs import check_order
     from simcli.report.views.order import OrderPairsView, OrderView
 
-    result = deliver(check_order, OrderPairsView if layout == "pairs" else OrderView, given)
-    raise click.exceptions.Exit(0 if result.holds else 1)
+    _exit(deliver(check_order, OrderPairsView if layout == "pairs" else OrderView, given).holds)
 
 
 @check.command(cls=options.Command)
@@ -53,8 +52,7 @@ def scale(**given: Any) -> None:
     from simcli.api.scale_check import check_scale
     from simcli.report.views.scale import ScaleView
 
-    result = deliver(check_scale, ScaleView, given)
-    raise click.exceptions.Exit(0 if result.holds else 1)
+    _exit(deliver(check_scale, ScaleView, given).holds)
 
 
 _permutations = options.option(
@@ -81,8 +79,7 @@ def groups(**given: Any) -> None:
     from simcli.api.checks import check_groups
     from simcli.report.views.checks import GroupsView
 
-    result = deliver(check_groups, GroupsView, given)
-    raise click.exceptions.Exit(0 if result.holds else 1)
+    _exit(deliver(check_groups, GroupsView, given).holds)
 
 
 @check.command(cls=options.Command, short_help="Do two files arrange the same rows alike? (Mantel)")
@@ -108,5 +105,8 @@ def agree(**given: Any) -> None:
     from simcli.api.checks import check_agree
     from simcli.report.views.checks import AgreementView
 
-    result = deliver(check_agree, AgreementView, given)
-    raise click.exceptions.Exit(0 if result.holds else 1)
+    _exit(deliver(check_agree, AgreementView, given).holds)
+
+
+def _exit(holds: bool) -> NoReturn:
+    raise click.exceptions.Exit(0 if holds else 1)
