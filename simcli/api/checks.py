@@ -12,7 +12,7 @@ from simcli.analyses.pairing import Pairing
 from simcli.api.labels import load_labelled
 from simcli.api.pairing import pairing_of
 from simcli.api.request import Metrics, Options, Request, Source, named
-from simcli.api.values import at_least, listed, texts
+from simcli.api.values import listed, texts
 from simcli.data.dataset import Array, Dataset, Numbered
 from simcli.errors import Note, SimcliError, plural
 from simcli.io.source import can_read_again
@@ -47,7 +47,7 @@ def check_groups(
         >>> simcli.check_groups(rows, "euclidean").f.round(6).tolist()
         [200.0]
     """
-    _vet(permutations, seed)
+    _check_permutations(permutations)
     request, metrics = Request(options), named(metric)
     data, _ = load_labelled(request, source, None, labels, "required")
     pairing = Pairing(request.metrics(metrics, "auto", data, None), data, request.fit_options(seed))
@@ -87,7 +87,7 @@ def check_agree(
         >>> simcli.check_agree(points, 2 * points, "euclidean").r.round(6).tolist()
         [1.0]
     """
-    _vet(permutations, seed)
+    _check_permutations(permutations)
     own, own2 = _shared_out(options, source, source2)
     first = pairing_of(Request(own), source, metric, seed=seed)
     second = pairing_of(Request(own2), source2, metric2 or metric, seed=seed)
@@ -97,8 +97,7 @@ def check_agree(
     return checks.check_agree(first, second, rows, permutations)
 
 
-def _vet(permutations: int, seed: int) -> None:
-    at_least(0, "--seed", seed)
+def _check_permutations(permutations: int) -> None:
     if not checks.FEWEST_PERMUTATIONS <= permutations <= checks.MOST_PERMUTATIONS:
         raise SimcliError(
             f"--permutations must be from {checks.FEWEST_PERMUTATIONS}, the fewest that can give"

@@ -140,7 +140,6 @@ def _pairing(
 ) -> Pairing:
     if len(named(metric)) > 1:
         raise SimcliError(f"{command} takes one metric. To choose among several, use: simcli compare")
-    seed = at_least(0, "--seed", seed)
     pairing = pairing_of(Request(options), source, metric, against=against, names=names, seed=seed)
     if len(pairing.references.ids) < 2:
         raise SimcliError(f"{pairing.references.source} has one row, and {command} needs two or more.")

@@ -8,7 +8,7 @@ import numpy as np
 
 from simcli import io
 from simcli.api import auto, gaps, remarks
-from simcli.api.values import at_least, choice, chosen, listed, size_in_bytes, texts
+from simcli.api.values import at_least, checked_seed, choice, chosen, listed, size_in_bytes, texts
 from simcli.data.dataset import Dataset
 from simcli.errors import Note, SimcliError, ignore, suggest
 from simcli.features.preprocessing import Preprocessing
@@ -121,7 +121,7 @@ class Request:
         return self.preprocessing
 
     def fit_options(self, seed: int = 0) -> FitOptions:
-        return FitOptions(self.one_scale(), self.workers, self.note, seed)
+        return FitOptions(self.one_scale(), self.workers, self.note, checked_seed(seed))
 
     def load(self, source: Source, others: Source, label: LabelNeed) -> tuple[Dataset, Dataset | None]:
         """The reference rows, and `others` read in the same way, without the rows that options leave out."""

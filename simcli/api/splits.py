@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from simcli.api.request import Request, Source
-from simcli.api.values import at_least
+from simcli.api.values import at_least, checked_seed
 from simcli.data.dataset import Dataset
 from simcli.errors import SimcliError
 from simcli.evaluate import splits
@@ -56,8 +56,7 @@ class SplitOptions:
             raise SimcliError(
                 "--test-size takes a share between 0 and 1, such as 0.3, or a number of rows from 2 up."
             )
-        if not 0 <= self.seed < 2**32:
-            raise SimcliError(f"--seed must be from 0 to {2**32 - 1}.")
+        checked_seed(self.seed)
         at_least(2, "--cv", self.cv)
         at_least(1, "--repeats", self.repeats)
 

@@ -6,7 +6,6 @@ from simcli.analyses import candidates
 from simcli.analyses.exploring import survey as surveying
 from simcli.api import auto
 from simcli.api.request import Request
-from simcli.api.values import at_least
 from simcli.data.dataset import Dataset
 from simcli.errors import SimcliError, ignore
 from simcli.evaluate.candidate import Candidate
@@ -39,5 +38,5 @@ def survey(
         tried = [each for each in tried if each.preprocessing.scale in ("none", best.get(each.metric.name))]
     if not metrics and (default.name, "none") not in ((c.metric.name, c.preprocessing.scale) for c in tried):
         tried.insert(0, Candidate(default, replace(given, scale="none")))
-    options = FitOptions(given, request.workers, request.note, at_least(0, "--seed", seed))
+    options = FitOptions(given, request.workers, request.note, seed)
     return surveying.survey(data, tried, default.name, next(iter(ks), None), options)

@@ -63,3 +63,10 @@ def size_in_bytes(size: int | str) -> int:
     if not match or (count := float(match[1]) * 1024 ** " kmgt".index(match[2] or " ")) < _LEAST_MEMORY:
         raise SimcliError(f"--memory takes a size from 1M up, such as 512M or 4G; not {size!r}.")
     return int(count)
+
+
+def checked_seed(seed: int) -> int:
+    """NumPy's RandomState takes 32 bits."""
+    if not 0 <= seed < 2**32:
+        raise SimcliError(f"--seed must be from 0 to {2**32 - 1}.")
+    return seed
