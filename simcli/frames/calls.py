@@ -9,6 +9,7 @@ import numpy as np
 
 from simcli.frames.keywords import naming_keywords
 from simcli.report.table import Coded, Table
+from simcli.report.views import View
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -28,6 +29,18 @@ def python_call[**Arguments, Result, Answer](
 
     vars(call)["__signature__"] = signature(operation).replace(return_annotation=returns)
     return call
+
+
+def framed[Result](view_of: Callable[[Result], View[Any]]) -> Callable[[Result], DataFrame]:
+    """From a result to its view's table, with what holds for the whole of it in `attrs`."""
+
+    def convert(result: Result) -> DataFrame:
+        view = view_of(result)
+        frame = frame_of(view.table())
+        frame.attrs = view.about()
+        return frame
+
+    return convert
 
 
 def frame_of(table: Table) -> DataFrame:

@@ -3,12 +3,10 @@
 from typing import TYPE_CHECKING
 
 from simcli.analyses.classify import Classification
-from simcli.analyses.exploring.survey import Survey
 from simcli.analyses.regress import Regression
 from simcli.api import prediction
 from simcli.api.compare import compare as compare_settings
-from simcli.evaluate.leaderboard import Comparison
-from simcli.frames.calls import Kept, frame_of, python_call
+from simcli.frames.calls import Kept, frame_of, framed, python_call
 from simcli.report.views.classification import ClassesView, RowsView, SummaryView
 from simcli.report.views.comparison import view_of
 from simcli.report.views.regression import ErrorsView, EstimatesView
@@ -43,13 +41,6 @@ def _regression(result: Regression) -> DataFrame:
     return frame
 
 
-def _leaderboard(result: Comparison | Survey) -> DataFrame:
-    view = view_of(result)
-    frame = frame_of(view.table())
-    frame.attrs = view.about()
-    return frame
-
-
 classify = python_call(prediction.classify, _classification)
 regress = python_call(prediction.regress, _regression)
-compare = python_call(compare_settings, _leaderboard)
+compare = python_call(compare_settings, framed(view_of))

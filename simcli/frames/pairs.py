@@ -5,11 +5,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from simcli.analyses.explain import Explanation
 from simcli.api import files, pairs
 from simcli.api.explain import explain as explain_pair
 from simcli.errors import SimcliError
-from simcli.frames.calls import frame_of, python_call
+from simcli.frames.calls import frame_of, framed, python_call
 from simcli.report.views.explanation import ExplanationView
 from simcli.report.views.lists import NeighborsView
 from simcli.results import Matrices, Neighbors
@@ -50,13 +49,7 @@ def neighbors_frame(result: Neighbors) -> DataFrame:
     return frame
 
 
-def _explanation(result: Explanation) -> DataFrame:
-    frame = frame_of(ExplanationView(result).table())
-    frame.attrs = {"metric": result.measure.name, "score": result.score}
-    return frame
-
-
 load = python_call(files.load, lambda data: data, "Dataset")
 pairwise = python_call(pairs.pairwise, _matrix)
 neighbors = python_call(pairs.neighbors, neighbors_frame)
-explain = python_call(explain_pair, _explanation)
+explain = python_call(explain_pair, framed(ExplanationView))

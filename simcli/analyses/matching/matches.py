@@ -36,6 +36,11 @@ class Matches:
     groups: Array | None  # with one file: each row's group, from 0, in order of appearance
     score: Callable[[Array, Array], Array]  # of any pairs of rows that have something to compare
 
+    @property
+    def counts_edits(self) -> bool:
+        """Whether the scores are whole distances, and no similarities."""
+        return self.metric is not None and not self.metric.similarity
+
     @cached_property
     def pairs(self) -> Pairs:
         """The matches, best first. With one file, every pair within a group."""

@@ -10,8 +10,6 @@ from simcli.errors import Note, plural
 from simcli.report.plots import parts
 from simcli.results import OrderCheck, Ordering
 
-_MOST_AS_SHAPES = 2000  # more points go into .svg and .pdf as pixels
-
 
 def figure(result: OrderCheck, note: Note) -> Figure:
     picture, panels = parts.panels(len(result.results), 5.5, 5.7)
@@ -40,7 +38,7 @@ def _draw(axes: Axes, ordering: Ordering, scores: Array, holds: Array) -> None:
                 markersize=np.clip(100 / count**0.4, 1, 6),
                 markeredgewidth=0 if marker == "o" else np.clip(20 / count**0.4, 0.3, 1.2),
                 alpha=np.clip(30 / count**0.4, 0.25, 1),
-                rasterized=count > _MOST_AS_SHAPES,
+                rasterized=count > parts.MOST_AS_SHAPES,
             )
             keys.append(Line2D([], [], linestyle="", marker=marker, color=colour, label=name))
     # One scale for both axes keeps the bound at 45 degrees.

@@ -10,7 +10,7 @@ from matplotlib.ticker import PercentFormatter
 from simcli.analyses.classify import Classification, Grades
 from simcli.errors import Note
 from simcli.report.plots import parts
-from simcli.report.views.classification import run_name
+from simcli.report.views.classification import run_name, tally
 
 _MOST_PANELS, _MOST_WRITTEN = 9, 30
 
@@ -28,8 +28,7 @@ def figure(result: Classification, note: Note) -> Figure:
     picture, panels = parts.panels(len(graded), side, side + 0.4)
     for axes, (name, grades) in zip(panels, graded):
         image = _draw(axes, grades)
-        correct = f"{grades.correct:,} of {grades.total:,} correct ({grades.accuracy:.1%})"
-        axes.set(title=f"{parts.label(name, 48)}\n{correct}", xlabel="predicted", ylabel="actual")
+        axes.set(title=f"{parts.label(name, 48)}\n{tally(grades)}", xlabel="predicted", ylabel="actual")
     picture.colorbar(
         image, ax=panels, format=PercentFormatter(1), label="share of the actual class", shrink=0.6, aspect=30
     )

@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 from scipy.cluster.hierarchy import leaves_list, linkage
 from scipy.spatial.distance import pdist, squareform
 
+from simcli.analyses.exploring.distances import sample
 from simcli.data.dataset import Array
 from simcli.errors import Note, plural
 from simcli.report.plots import parts
@@ -20,13 +21,13 @@ _OUTLYING = 0.005  # the share of a large map's scores that may lie beyond each 
 
 
 def figure(result: Matrices, note: Note) -> Figure:
-    rows, columns = _sample(len(result.rows)), _sample(len(result.columns))
+    rows, columns = (sample(len(names), _MOST_DRAWN, 0) for names in (result.rows, result.columns))
     blocks = [result.block(at, rows, columns) for at in range(len(result.measures))]
     title = f"Ordered by clustering on {parts.label(result.measures[0].name)}"
     if (len(rows), len(columns)) != (len(result.rows), len(result.columns)):
-        sample = f"{len(rows):,} × {len(columns):,} of {len(result.rows):,} × {len(result.columns):,}"
-        note(f"The plot shows a random sample: {sample}.")
-        title += f"\nA random sample: {sample}"
+        sizes = f"{len(rows):,} × {len(columns):,} of {len(result.rows):,} × {len(result.columns):,}"
+        note(f"The plot shows a random sample: {sizes}.")
+        title += f"\nA random sample: {sizes}"
     down, across = _orders(blocks[0], result.measures[0], result.square)
     names = [result.rows[at] for at in rows[down]], [result.columns[at] for at in columns[across]]
 
@@ -41,10 +42,6 @@ def figure(result: Matrices, note: Note) -> Figure:
     if any(np.isnan(block).any() for block in blocks):
         parts.explain_grey(picture, "undefined")
     return picture
-
-
-def _sample(count: int) -> Array:
-    return np.sort(np.random.default_rng(0).choice(count, min(count, _MOST_DRAWN), replace=False))
 
 
 def _orders(scores: Array, measure: Measure, square: bool) -> tuple[Array, Array]:

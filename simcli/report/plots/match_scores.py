@@ -17,9 +17,8 @@ def figure(result: Matching, note: Note) -> Figure:
     matches = result.matches
     picture, (axes,) = parts.panels(1, 7.5, 4.2)
     scores, (grid, chance) = matches.considered.score, matches.chance
-    is_count = matches.metric is not None and not matches.metric.similarity
     step = len(grid) // _BINS
-    edges = np.arange(-0.5, max(grid.max(), matches.cutoff) + 1) if is_count else grid[::step]
+    edges = np.arange(-0.5, max(grid.max(), matches.cutoff) + 1) if matches.counts_edits else grid[::step]
     clipped = scores.clip(edges[0], edges[-1])  # the outermost bar takes in the pairs beyond it
     sides = clipped[: matches.accepted], clipped[matches.accepted :]
     axes.hist(

@@ -19,6 +19,7 @@ BLUE, ORANGE, GREY = "#0072b2", "#d55e00", "#666666"
 _UNDEFINED = "#bbbbbb"
 _LONGEST_LABEL = 32
 MOST_LABELS = 60
+MOST_AS_SHAPES = 2000  # more points go into .svg and .pdf as pixels
 
 
 def panels(count: int, width: float, height: float) -> tuple[Figure, list[Axes]]:

@@ -21,7 +21,6 @@ _SHAPES = "os^Dv"
 MOST_ENTRIES = len(COLOURS) * len(_SHAPES)
 _CORNERS = np.array([(1, 1), (1, -1), (-1, 1), (-1, -1)])
 PALE = "#b0b0b0"
-_MOST_AS_SHAPES = 2000  # more points go into .svg and .pdf as pixels
 
 
 def canvas(layout: Layout, title: str, names: Sequence[str]) -> tuple[Figure, Axes]:
@@ -59,7 +58,7 @@ def style(count: int, opacity: float = 0.9) -> dict[str, Any]:
         "s": size,
         "linewidths": 0,
         "alpha": min(opacity, 1 if count < 1000 else 0.6),
-        "rasterized": count > _MOST_AS_SHAPES,
+        "rasterized": count > parts.MOST_AS_SHAPES,
     }
 
 

@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 from simcli.analyses.regress import Regression
 from simcli.errors import Note
 from simcli.report.plots import parts
-from simcli.report.views.regression import run_name
+from simcli.report.views.runs import run_name
 
 _MOST_PANELS = 9
 

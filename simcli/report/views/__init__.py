@@ -30,6 +30,10 @@ class View[Result](ABC):
     def arrays(self) -> dict[str, Any]:
         return {}
 
+    def about(self) -> dict[str, Any]:
+        """What holds for the whole table: a DataFrame's `attrs`."""
+        return {}
+
     def remark(self, note: Note) -> None:  # noqa: B027 (optional)
         """What a table on the screen would have said, and a machine format has no place for."""
 

@@ -8,9 +8,9 @@ import numpy as np
 from simcli.analyses.classify import Classification, Grades, Predictions
 from simcli.errors import Note
 from simcli.report import lines
-from simcli.report.table import Coded, Column, Table, constant, of_records
+from simcli.report.table import Coded, Column, Table, of_records
 from simcli.report.text import percent
-from simcli.report.views import View, show_rows
+from simcli.report.views import View, runs
 
 if TYPE_CHECKING:
     from simcli.report.screen import Screen
@@ -20,8 +20,11 @@ _MOST_DETAILED, _MOST_DISAGREEMENTS, _MOST_MISTAKES = 6, 15, 10
 
 
 def run_name(run: Predictions, result: Classification) -> str:
-    scale = f", {run.scale}" * (run.scale != "none")
-    return run.metric + scale + f", k={run.k}" * any(other.k > 1 for other in result.results)
+    return runs.run_name(run, with_k=any(other.k > 1 for other in result.results))
+
+
+def tally(grades: Grades) -> str:
+    return f"{grades.correct:,} of {grades.total:,} correct ({grades.accuracy:.1%})"
 
 
 class ClassesView(View[Classification]):
@@ -31,7 +34,7 @@ class ClassesView(View[Classification]):
 
     def table(self) -> Table:
         return of_records([
-            {**_setting(run), "accuracy": grades.accuracy, "class": name, **rates._asdict()}
+            {**runs.setting_of(run), "accuracy": grades.accuracy, "class": name, **rates._asdict()}
             for run, grades in self.graded
             for name, rates in grades.classes.items()
         ])  # fmt: skip
@@ -68,10 +71,7 @@ class ClassesView(View[Classification]):
 
     def _show_classes(self, screen: Screen, run: Predictions, grades: Grades) -> None:
 
-        screen.heading(
-            run_name(run, self.result),
-            f"{grades.correct:,} of {grades.total:,} correct ({grades.accuracy:.1%})",
-        )
+        screen.heading(run_name(run, self.result), tally(grades))
         names = list(grades.classes)[: screen.most_rows]
         rates: list[Any] = [(name, grades.classes[name]) for name in names]
         rates += [
@@ -159,20 +159,19 @@ class RowsView(SummaryView):
         return Table(header, map(self._batch, self.result.results))
 
     def _batch(self, run: Predictions) -> list[Column]:
-        result, count = self.result, len(self.result.ids)
+        result = self.result
         return [
-            *(constant(run.metric, count), constant(run.scale, count), np.full(count, run.k)),
-            *(Coded(np.arange(count), result.ids), Coded(result.actual, result.classes)),
-            *(Coded(run.predicted, result.classes), Coded(run.nearest, result.references), run.score),
+            *runs.key_columns(run, result.ids),
+            *(Coded(result.actual, result.classes), Coded(run.predicted, result.classes)),
+            *(Coded(run.nearest, result.references), run.score),
             *run.probabilities.values(),
         ]
 
     def show(self, screen: Screen) -> None:
-        kept = [3, *[4] * bool((self.result.actual >= 0).any()), *range(5, len(self.table().header))]
+        has_actual = bool((self.result.actual >= 0).any())
         for run in self.result.results:
             screen.heading(f"Column {self.result.label}, predicted by {run_name(run, self.result)}")
-            header, batch = self.table().header, self._batch(run)
-            show_rows(screen, Table([header[at] for at in kept], [[batch[at] for at in kept]]), keys=1)
+            runs.show_predictions(screen, self.table().header, self._batch(run), has_actual)
         if self.graded:
             self._show_summary(screen)
 
@@ -196,10 +195,6 @@ def _show_confusion(screen: Screen, grades: Grades) -> None:
         screen.table(["actual", "predicted", "rows"], mistakes[:_MOST_MISTAKES], "<<", keys=2)
 
 
-def _setting(run: Predictions) -> dict[str, Any]:
-    return {"metric": run.metric, "scale": run.scale, "k": run.k}
-
-
 def _summary(run: Predictions, grades: Grades) -> dict[str, Any]:
     figures = {name: getattr(grades, name) for name in ("accuracy", "correct", "total", "low", "high")}
-    return _setting(run) | figures | {"p_against_best": run.p_against_best}
+    return runs.setting_of(run) | figures | {"p_against_best": run.p_against_best}

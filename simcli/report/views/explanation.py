@@ -3,7 +3,7 @@
 import re
 import shlex
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from simcli.analyses.explain import Explanation, Part
 from simcli.errors import Note, plural
@@ -34,6 +34,9 @@ class ExplanationView(View[Explanation]):
         if any(part.common is not None for part in parts):
             columns["common"] = [", ".join(_shared(part)) or None for part in parts]
         return Table(list(columns), [list(columns.values())])
+
+    def about(self) -> dict[str, Any]:
+        return {"metric": self.result.measure.name, "score": self.result.score}
 
     def remark(self, note: Note) -> None:
         note(f"{self.result.a} and {self.result.b}: {self._score()}.")

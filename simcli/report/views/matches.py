@@ -1,6 +1,6 @@
 """Matched rows: as pairs, as groups, or joined."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -30,6 +30,10 @@ class MatchesView(View[Matching]):
             return Table(["id", "group"], [[Coded(np.arange(len(first.ids)), first.ids), matches.groups + 1]])
         a, b, score = matches.pairs
         return Table(["a", "b", "score"], [[Coded(a, first.ids), Coded(b, second.ids), score]], len(a))
+
+    def about(self) -> dict[str, Any]:
+        accuracy = self.result.accuracy
+        return {"cutoff": self.result.matches.cutoff} | (accuracy.measures if accuracy else {})
 
     def remark(self, note: Note) -> None:
         note(" ".join(verdict(self.result.matches)))

@@ -8,25 +8,18 @@ import numpy as np
 from simcli.analyses.regress import COVERAGE, Estimates, Regression
 from simcli.errors import Note
 from simcli.report import lines
-from simcli.report.table import Coded, Column, Table, constant, of_records
+from simcli.report.table import Coded, Column, Table, of_records
 from simcli.report.text import rounding
-from simcli.report.views import View, show_rows
+from simcli.report.views import View
+from simcli.report.views.runs import key_columns, run_name, setting_of, show_predictions
 
 if TYPE_CHECKING:
     from simcli.report.screen import Screen
 
 
-def run_name(run: Estimates) -> str:
-    return run.metric + f", {run.scale}" * (run.scale != "none") + f", k={run.k}"
-
-
 class ErrorsView(View[Regression]):
     def _records(self) -> list[dict[str, Any]]:
-        return [
-            {"metric": run.metric, "scale": run.scale, "k": run.k, **run.errors._asdict()}
-            for run in self.result.results
-            if run.errors
-        ]
+        return [setting_of(run) | run.errors._asdict() for run in self.result.results if run.errors]
 
     def table(self) -> Table:
         return of_records(self._records())
@@ -65,19 +58,18 @@ class EstimatesView(ErrorsView):
         return View.json(self)
 
     def _batch(self, run: Estimates) -> list[Column]:
-        result, count = self.result, len(self.result.ids)
+        result = self.result
         return [
-            *(constant(run.metric, count), constant(run.scale, count), np.full(count, run.k)),
-            *(Coded(np.arange(count), result.ids), result.actual, run.predicted, *run.interval()),
+            *key_columns(run, result.ids),
+            *(result.actual, run.predicted, *run.interval()),
             *(Coded(run.nearest, result.references), run.score),
         ]
 
     def show(self, screen: Screen) -> None:
-        kept = [3, *[4] * (not np.isnan(self.result.actual).all()), *range(5, 10)]
+        has_actual = not np.isnan(self.result.actual).all()
         for run in self.result.results:
             title = f"Column {self.result.label}, predicted by {run_name(run)}"
             screen.heading(title, f"low to high is a {COVERAGE:.0%} interval")
-            header, batch = self.table().header, self._batch(run)
-            show_rows(screen, Table([header[at] for at in kept], [[batch[at] for at in kept]]), keys=1)
+            show_predictions(screen, self.table().header, self._batch(run), has_actual)
         if self._records():
             super().show(screen)

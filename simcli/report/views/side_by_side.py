@@ -27,13 +27,12 @@ _MOST_GROUPS = 10
 
 def show_pairs(screen: Screen, matches: Matches, pairs: Pairs) -> None:
     sides, rounded = (matches.sides[0], matches.sides[-1]), rounding([1.0], 3)
-    are_counts = matches.metric is not None and not matches.metric.similarity
     lines = []
     for a, b, score in zip(*(field.tolist() for field in pairs)):
         x, y = (_row(screen, side, row) for side, row in zip(sides, (a, b)))
         _mark(x, y.plain)
         _mark(y, x.plain)
-        shown = f"{score:.3g}" if are_counts else rounded(score)
+        shown = f"{score:.3g}" if matches.counts_edits else rounded(score)
         lines.append([shown, *_id(screen, sides[0], a), x, *_id(screen, sides[1], b), y])
     header = ["score", *_titles(screen, sides[0], "a"), *_titles(screen, sides[1], "b")]
     screen.table(header, lines, ">".ljust(len(header), "<"))
