@@ -11,9 +11,8 @@ def written(data: Dataset, column: str, row: int) -> str:
         return data.written[column][int(data.file_rows[row])]
     if column in data.columns:
         return number_text(float(to_dense(data.values[row : row + 1])[0, data.columns.index(column)]))
-    return (
-        ", ".join(written(data, part, row) for part in column.split(", ")) if ", " in column else ""
-    )  # a place
+    is_place = ", " in column  # named after its latitude and its longitude
+    return ", ".join(written(data, part, row) for part in column.split(", ")) if is_place else ""
 
 
 def typical(data: Dataset, column: int, rows: Array) -> str:

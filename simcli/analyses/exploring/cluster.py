@@ -1,5 +1,6 @@
 """Which groups do the rows fall into?"""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -10,6 +11,7 @@ import numpy as np
 from simcli.analyses.exploring.distances import Distances, require_room, sample
 from simcli.analyses.exploring.groups import measures
 from simcli.analyses.exploring.groups.auto import Grouping, find_exactly, find_groups, least_size
+from simcli.analyses.exploring.groups.codes import members_of, pairs_within
 from simcli.analyses.exploring.groups.compact import compact_groups
 from simcli.analyses.exploring.groups.medoids import medoids
 from simcli.analyses.exploring.groups.trees import cut, merges
@@ -152,7 +154,9 @@ def _cut_as(tree: Array, found: Grouping) -> Array:
 def _by_size(groups: Array) -> Array:
     """Numbered from the largest, and where sizes tie, from the one that comes first."""
     kept = groups >= 0
-    _, first, inverse, sizes = np.unique(groups[kept], True, True, True)
+    _, first, inverse, sizes = np.unique(
+        groups[kept], return_index=True, return_inverse=True, return_counts=True
+    )
     numbered = np.full(len(groups), -1)
     numbered[kept] = np.argsort(np.lexsort([first, -sizes]))[inverse]
     return numbered
@@ -162,7 +166,7 @@ def _mean_distances(distances: Distances, groups: Array, seed: int) -> tuple[Arr
     """Each row's mean distance to the rest of its group, and to the nearest other group."""
     if groups.max() < 0:
         return np.full(len(groups), np.nan), np.full(len(groups), np.nan)
-    members = [np.flatnonzero(groups == group) for group in range(groups.max() + 1)]
+    members = members_of(groups)
     share = _SILHOUETTE_PAIRS / len(groups) ** 2
     members = [
         each[sample(len(each), max(_SILHOUETTE_ROWS, int(share * len(each))), seed)] for each in members
@@ -186,7 +190,7 @@ def _mean_distances(distances: Distances, groups: Array, seed: int) -> tuple[Arr
 
 def _summary(pairing: Pairing, groups: Array, own: Array, silhouette: Array) -> list[Group]:
     data, weights = pairing.references, pairing.options.preprocessing.weights_of(pairing.references)
-    members = [np.flatnonzero(groups == group) for group in range(groups.max() + 1)]
+    members = members_of(groups)
     some = np.union1d(sample(len(groups), _PROFILED, 0), [each[0] for each in members]).astype(int)
     filled, summary = filled_counts(data.values), []
     for rows, traits in zip(members, profiles(data.take(some), groups[some], weights)):
@@ -203,11 +207,7 @@ def _agreement(data: Dataset, groups: Array) -> Agreement | None:
         return None
     classes, groups = data.label.codes[known], groups[known] + 1
 
-    def pairs(codes: Array) -> int:
-        sizes = np.unique(codes, return_counts=True)[1]
-        return int((sizes * (sizes - 1) // 2).sum())
-
-    both, first, second = pairs(classes * (groups.max() + 1) + groups), pairs(classes), pairs(groups)
-    expected = first * second / pairs(0 * groups)
+    both, first, second = map(pairs_within, (classes * (groups.max() + 1) + groups, classes, groups))
+    expected = first * second / math.comb(len(groups), 2)
     room = (first + second) / 2 - expected
     return Agreement(data.label.name, (both - expected) / room if room else 1.0)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from simcli.analyses.pairing import Pairing
-from simcli.data.dataset import Array
+from simcli.data.dataset import Array, starts_of
 from simcli.errors import UNDEFINED, SimcliError
 from simcli.parallel.workers import Workers, checkpoint
 from simcli.scoring.blocks import band_scores, matrix, split
@@ -117,7 +117,7 @@ class Distances:
     def condensed(self) -> Array:
         """The upper triangle, row by row, as SciPy takes it."""
         count = len(self)
-        starts = np.append(0, np.cumsum(np.arange(count - 1, -1, -1)))
+        starts = starts_of(np.arange(count - 1, -1, -1))
         upper = np.empty(starts[-1])
         for top, band in self._bands():
             for at, row in enumerate(band, top):

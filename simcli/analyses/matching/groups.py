@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from simcli.analyses.exploring.groups.codes import roots_of
 from simcli.analyses.matching import cutoff
 from simcli.analyses.matching.cutoff import Cutoff, beyond
 from simcli.analyses.matching.links import LIST_LENGTH, ROUNDS, Pairs
@@ -44,11 +45,9 @@ class Groups:
 
     def at(self, least: float) -> Array:
         """Each row's group, as the first row in it."""
-        group, merges = np.arange(self.count), self.merges.only(self.merges.score >= least)
-        group[merges.b] = merges.a
-        while (group != (above := group[group])).any():
-            group = above
-        return group
+        parents, merges = np.arange(self.count), self.merges.only(self.merges.score >= least)
+        parents[merges.b] = merges.a
+        return roots_of(parents)
 
     def cutoff(self) -> Cutoff:
         """Any two groups may merge by chance, however many rows have found a duplicate already."""
@@ -81,9 +80,8 @@ class Groups:
             for ends in edges[:2]:
                 np.minimum.at(best, ends, np.arange(len(ends)))
             a, b, score = edges.only(np.flatnonzero(np.bincount(best)[: len(edges.a)] == 2))
-            ceiling[a] = np.minimum(
-                score, np.minimum(ceiling[a], ceiling[b])
-            )  # a sample may overrate a group
+            # A sample may overrate a group, so no merge scores above those that made its parts.
+            ceiling[a] = np.minimum(score, np.minimum(ceiling[a], ceiling[b]))
             merges.append(Pairs(a, b, ceiling[a]))
             renamed, is_new = np.arange(self.count), np.zeros(self.count, bool)
             renamed[b], is_new[a] = a, True

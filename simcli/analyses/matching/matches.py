@@ -6,6 +6,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
+from simcli.analyses.exploring.groups.codes import renumbered
 from simcli.analyses.matching.columns import column_weights
 from simcli.analyses.matching.cutoff import GRID
 from simcli.analyses.matching.groups import Groups
@@ -135,4 +136,4 @@ def _with_copies(merges: Pairs, rows: Distinct) -> Pairs:
 
 def _numbered(group: Array, rows: Distinct) -> Array:
     first_row = np.where(rows.of_row < 0, np.arange(len(rows.of_row)), rows.first[group[rows.of_row]])
-    return np.unique(first_row, return_inverse=True)[1]
+    return renumbered(first_row)

@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from simcli.analyses.exploring.groups.codes import pairs_within
 from simcli.analyses.matching.links import Pairs
 from simcli.analyses.matching.matches import Matches
-from simcli.data.dataset import Array, Dataset
+from simcli.data.dataset import Dataset
 from simcli.errors import Note, SimcliError, plural
 
 
@@ -55,9 +56,4 @@ def accuracy(matches: Matches, truth: Pairs) -> Accuracy:
 
     count = len(matches.groups)
     _, groups = connected_components(coo_array((truth.score, truth[:2]), (count, count)), directed=False)
-    return Accuracy(*map(_pairs_within, (matches.groups * count + groups, matches.groups, groups)))
-
-
-def _pairs_within(groups: Array) -> int:
-    sizes = np.unique(groups, return_counts=True)[1]
-    return int((sizes * (sizes - 1) // 2).sum())
+    return Accuracy(*map(pairs_within, (matches.groups * count + groups, matches.groups, groups)))

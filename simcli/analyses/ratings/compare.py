@@ -65,13 +65,8 @@ class RatingsTask(Task[Setting]):
     def __init__(
         self, settings: list[Setting], held: Holdout, measure: str, workers: Workers, note: Note
     ) -> None:
-        self.settings, self.held, self.split, self.workers, self.note = (
-            settings,
-            held,
-            held.split,
-            workers,
-            note,
-        )
+        self.settings, self.held, self.split = settings, held, held.split
+        self.workers, self.note = workers, note
         self.grader: Grader = Errors if measure in Errors.measures else Hits
         self.measure, self.baseline_name = MEASURES[measure], self.grader.baseline_name
         hits = f", with hits from {held.relevant:g} up" if held.relevant > -np.inf else ""

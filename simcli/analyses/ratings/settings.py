@@ -73,9 +73,10 @@ def completed(
     given = {"--based user": based == "user", "--predictor": predictor, "-k": k, "--min-support": min_support}
     for_neighbors = [option for option, value in given.items() if value]
     if metric and is_ease(metric):
-        for option in for_neighbors:
+        if for_neighbors:
             raise SimcliError(
-                f"{option} is for neighbours, and ease weighs all of a rater's items. Leave one out."
+                f"{for_neighbors[0]} is for neighbours, and ease weighs all of a rater's items."
+                " Leave one out."
             )
         return Setting(metric, preprocessing)
     if not (metric or for_neighbors or based) and suits_ease(preprocessing):

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from simcli.analyses.exploring.groups import measures
+from simcli.analyses.exploring.groups.codes import members_of
 from simcli.analyses.exploring.groups.compact import Compact, best_compact_groups, compact_groups
 from simcli.analyses.exploring.groups.spectral import spectral_groups
 from simcli.analyses.exploring.groups.trees import across_gaps
@@ -107,8 +108,7 @@ def _are_nested(first: Array, second: Array) -> bool:
 
 def _subdivided(square: Array, groups: Array, method: str) -> Grouping:
     finer, count, methods = np.zeros(len(groups), int), 0, {method}
-    for group in range(groups.max() + 1):
-        rows = np.flatnonzero(groups == group)
+    for rows in members_of(groups):
         part, inner = square[np.ix_(rows, rows)], None
         if len(rows) >= _LEAST_TO_SPLIT and part.any():
             graph = measures.graph_of(part)

@@ -26,10 +26,6 @@ class Graph(NamedTuple):
     reach: Array  # its mean distance to them
 
 
-def renumbered(groups: Array) -> Array:
-    return np.asarray(np.unique(groups, return_inverse=True)[1])
-
-
 def graph_of(square: Array) -> Graph:
     k = max(1, min(_NEIGHBORS, len(square) // 4))
     others = square.copy()

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from simcli.analyses.exploring.groups.codes import members_of
 from simcli.data.dataset import Array
 
 
@@ -10,8 +11,7 @@ def medoids(square: Array, start: Array) -> Array:
 
     As in FasterPAM (Schubert and Rousseeuw), one pass over a row's distances prices all of its k swaps.
     """
-    members = (np.flatnonzero(start == group) for group in range(start.max() + 1))
-    chosen = np.array([rows[square[np.ix_(rows, rows)].sum(axis=1).argmin()] for rows in members])
+    chosen = np.array([rows[square[np.ix_(rows, rows)].sum(axis=1).argmin()] for rows in members_of(start)])
     owner, first, second = _two_nearest(square, chosen)
     row = unchanged = 0
     while unchanged < len(square):

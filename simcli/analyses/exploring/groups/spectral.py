@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simcli.analyses.exploring.groups.measures import renumbered
+from simcli.analyses.exploring.groups.codes import renumbered
 from simcli.data.dataset import Array
 
 _MOST_GROUPS = 20

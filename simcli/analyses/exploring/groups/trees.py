@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simcli.analyses.exploring.groups.measures import renumbered
+from simcli.analyses.exploring.groups.codes import renumbered, roots_of
 from simcli.data.dataset import Array
 
 
@@ -19,11 +19,9 @@ def merges(distances: Array, method: str) -> Array:
 def cut(tree: Array, k: int) -> Array:
     """Exactly k groups, even where merges tie: the tree without its last k − 1 merges."""
     rows = len(tree) + 1
-    root = np.arange(2 * rows - 1)
-    root[tree[: rows - k, :2].astype(int)] = np.arange(rows, 2 * rows - k)[:, None]
-    while not np.array_equal(root, above := root[root]):
-        root = above
-    return renumbered(root[:rows])
+    parents = np.arange(2 * rows - 1)
+    parents[tree[: rows - k, :2].astype(int)] = np.arange(rows, 2 * rows - k)[:, None]
+    return renumbered(roots_of(parents)[:rows])
 
 
 def across_gaps(square: Array, least: int) -> Array | None:
