@@ -1,6 +1,5 @@
 """The permutation tests: of groups in one file, and of two files against each other."""
 
-import os
 from collections import Counter
 from collections.abc import Mapping
 from typing import Any, Unpack, cast
@@ -13,9 +12,10 @@ from simcli.analyses.pairing import Pairing
 from simcli.api.labels import load_labelled
 from simcli.api.pairing import pairing_of
 from simcli.api.request import Metrics, Options, Request, Source, named
-from simcli.api.values import at_least, listed
+from simcli.api.values import listed, texts
 from simcli.data.dataset import Array, Dataset, Numbered
 from simcli.errors import Note, SimcliError, plural
+from simcli.io.source import can_read_again
 
 _NAME_COLUMNS = ("columns", "ignore", "type", "weight", "label", "id")
 
@@ -47,13 +47,13 @@ def check_groups(
         >>> simcli.check_groups(rows, "euclidean").f.round(6).tolist()
         [200.0]
     """
-    _vet(permutations, seed)
+    _check_permutations(permutations)
     request, metrics = Request(options), named(metric)
     data, _ = load_labelled(request, source, None, labels, "required")
     pairing = Pairing(request.metrics(metrics, "auto", data, None), data, request.fit_options(seed))
-    for learned in (each.name for each in pairing.metrics if each.needs_label):
+    if learned := [each.name for each in pairing.metrics if each.needs_label]:
         raise SimcliError(
-            f"{learned} is learned from the label, so any groups would seem to differ. Use another."
+            f"{learned[0]} is learned from the label, so any groups would seem to differ. Use another."
         )
     return checks.check_groups(pairing, permutations)
 
@@ -87,7 +87,7 @@ def check_agree(
         >>> simcli.check_agree(points, 2 * points, "euclidean").r.round(6).tolist()
         [1.0]
     """
-    _vet(permutations, seed)
+    _check_permutations(permutations)
     own, own2 = _shared_out(options, source, source2)
     first = pairing_of(Request(own), source, metric, seed=seed)
     second = pairing_of(Request(own2), source2, metric2 or metric, seed=seed)
@@ -97,8 +97,7 @@ def check_agree(
     return checks.check_agree(first, second, rows, permutations)
 
 
-def _vet(permutations: int, seed: int) -> None:
-    at_least(0, "--seed", seed)
+def _check_permutations(permutations: int) -> None:
     if not checks.FEWEST_PERMUTATIONS <= permutations <= checks.MOST_PERMUTATIONS:
         raise SimcliError(
             f"--permutations must be from {checks.FEWEST_PERMUTATIONS}, the fewest that can give"
@@ -109,8 +108,8 @@ def _vet(permutations: int, seed: int) -> None:
 def _shared_out(options: Options, *sources: Source) -> list[Options]:
     """Each source's options, without the columns that only the other has."""
     given = {name: value for name, value in options.items() if name in _NAME_COLUMNS and value}
-    if not given or any(isinstance(each, str | os.PathLike) and not os.path.isfile(each) for each in sources):
-        return [options, options]  # a pipe cannot be read twice
+    if not given or not can_read_again(*sources):
+        return [options, options]
     reading = Request(cast(Options, {k: v for k, v in options.items() if k not in _NAME_COLUMNS})).reading
     headers = [{name.casefold() for name in io.load_cells(source, reading).written} for source in sources]
 
@@ -119,13 +118,10 @@ def _shared_out(options: Options, *sources: Source) -> list[Options]:
             return {key: each for key, each in value.items() if str(key).casefold() not in foreign}
         if name in ("label", "id"):
             return None if str(value).casefold() in foreign else value
-        texts = listed(value, split=False)
         if name == "type":
-            return [text for text in texts if text.partition("=")[0].casefold() not in foreign]
+            return [text for text in texts(value) if text.partition("=")[0].casefold() not in foreign]
         names = (
-            part
-            for text in map(str, texts)
-            for part in ([text] if text.casefold() in known else listed(text))
+            part for text in texts(value) for part in ([text] if text.casefold() in known else listed(text))
         )
         return [part for part in names if part.casefold() not in foreign]
 
