@@ -7,6 +7,7 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.registry import cpu_target
 from numba.extending import lower_builtin, models, overload, register_model, type_callable
 from numba.np.arrayobj import populate_array
 
@@ -102,6 +103,8 @@ def _spread(builder: Any, number: Any) -> Any:
 
 @_implements(lanes.add_products, _LANES, _LanesType, _LanesType, _LanesType)
 def _add_products(builder: Any, total: Any, a: Any, b: Any) -> Any:
+    if "+avx512vnni" in cpu_target.target_context.codegen().magic_tuple()[2]:
+        return _call(builder, "x86.avx512.vpdpwssd.512", _VECTOR, total, a, b)
     widened = ir.VectorType(_WORD, 2 * LANES)
     products = builder.mul(*(builder.sext(builder.bitcast(side, _HALVES), widened) for side in (a, b)))
     pairs = builder.add(*(_shuffle(builder, products, range(first, 2 * LANES, 2)) for first in (0, 1)))

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from simcli.data.dataset import Array
-from simcli.jit.lanes import LANES, load, lowest_bit, spread, within
+from simcli.jit.lanes import LANES, load, lowest_bit, prefetch, spread, within
 from simcli.parallel.workers import Workers
 from simcli.scoring.blocks import split
 from simcli.search.scan import Scan
@@ -80,6 +80,8 @@ def offer_tile(
     theirs = spread(-1 if left < mirror else NO_LIMIT)
     if mirror <= left <= len(limits) - LANES:
         theirs = load(limits, left)
+        for at in range(0, 0 if top else LANES * min(entries.shape[1], 32), 8):
+            prefetch(entries, left * entries.shape[1] + at)
     for r in range(TILE_ROWS):
         limit = spread(limits[np.uint64(first + min(top + r, last))])
         passing |= within(load(costs, r * stride), limit, theirs) << (r * LANES)
