@@ -61,7 +61,7 @@ class Neighbors:
     measures: list[Measure]
     queries: Sequence[str]
     references: Sequence[str]
-    asked: int
+    size: int  # about how many neighbours are listed in all
     gaps: bool
     lists: Callable[[int], Iterator[Lists]]  # of the metric at this place
     shown: Sequence[ShownColumn]

@@ -18,7 +18,7 @@ def neighbors(
         measures=pairing.measures,
         queries=pairing.queries.ids,
         references=pairing.references.ids,
-        asked=len(pairing.asked),
+        size=len(pairing.asked) * len(pairing.measures) * (min(k, len(pairing.references.ids)) if k else 3),
         gaps=pairing.scorer().gaps,
         lists=partial(_lists, pairing, k, threshold),
         shown=shown,

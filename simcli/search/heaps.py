@@ -11,6 +11,7 @@ from simcli.scoring.sums.terms import TINY
 COST, OVERLAP, NEIGHBOR = range(3)
 EMPTY = 2.0**53  # the neighbour of an unused place, which so ranks last
 ENTRY_BYTES = 24
+SHORT_HEAP = 32
 _RUN = 64  # scores that are compared with the limits at a stroke
 NO_OVERLAP = np.zeros((0, 0))
 
@@ -73,20 +74,30 @@ def worse(a: tuple[float, ...], b: tuple[float, ...], decimals: bool, by_overlap
 
 
 def entry_at(heap: Array, at: int) -> tuple[float, ...]:
-    return heap[at, COST], heap[at, OVERLAP], heap[at, NEIGHBOR]
+    place = np.uint64(at)
+    return heap[place, COST], heap[place, OVERLAP], heap[place, NEIGHBOR]
+
+
+def put_entry(heap: Array, at: int, entry: tuple[float, ...]) -> None:
+    place = np.uint64(at)
+    heap[place, COST], heap[place, OVERLAP], heap[place, NEIGHBOR] = entry
 
 
 def _replace_top(heap: Array, size: int, entry: tuple[float, ...], decimals: bool, by_overlap: bool) -> None:
-    at = 0
-    while 2 * at + 1 < size:
-        child = 2 * at + 1
-        if child + 1 < size:
+    """A short heap has one child to a node, which makes it a sorted list. That is quicker to go through."""
+    at, child, branches = 0, 1, len(heap) > SHORT_HEAP
+    beyond = entry[COST] + slack(entry[COST], decimals)
+    while not branches and child < size and heap[np.uint64(child), COST] > beyond:
+        put_entry(heap, at, entry_at(heap, child))
+        at, child = child, child + 1
+    while child < size:
+        if branches and child + 1 < size:
             child += worse(entry_at(heap, child + 1), entry_at(heap, child), decimals, by_overlap)
         if not worse(entry_at(heap, child), entry, decimals, by_overlap):
             break
-        heap[at, COST], heap[at, OVERLAP], heap[at, NEIGHBOR] = entry_at(heap, child)
-        at = child
-    heap[at, COST], heap[at, OVERLAP], heap[at, NEIGHBOR] = entry
+        put_entry(heap, at, entry_at(heap, child))
+        at, child = child, (child << branches) + 1
+    put_entry(heap, at, entry)
 
 
 def push(
@@ -151,5 +162,5 @@ def _sort(entries: Array, decimals: bool, by_overlap: bool) -> None:
         heap = entries[at]
         for size in range(len(heap) - 1, 0, -1):
             last = entry_at(heap, size)
-            heap[size, COST], heap[size, OVERLAP], heap[size, NEIGHBOR] = entry_at(heap, 0)
+            put_entry(heap, size, entry_at(heap, 0))
             _replace_top(heap, size, last, decimals, by_overlap)

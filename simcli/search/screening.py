@@ -16,7 +16,7 @@ from simcli.scoring.properties import slack
 from simcli.scoring.sums.scorer import SumScorer
 from simcli.search.exhaustive import exhaustive, lists_from
 from simcli.search.graph import NeighborGraph, joined
-from simcli.search.heaps import COST, EMPTY, NEIGHBOR, NO_OVERLAP, OVERLAP, entry_at, worse
+from simcli.search.heaps import COST, EMPTY, NEIGHBOR, NO_OVERLAP, entry_at, put_entry, worse
 from simcli.search.query import Query
 from simcli.search.shortlists import unpacked
 
@@ -49,7 +49,7 @@ class ScreenedRows:
             self.position[self.kept] = np.arange(len(self.kept))
 
     def candidates(self, band: Array, entries: Array, sure: Callable[[Array, Array], Array]) -> Candidates:
-        """From sorted shortlists. `sure(costs, positions)` says which are no farther than any row left out."""
+        """From sorted lists. `sure(costs, positions)` says which are no farther than any row left out."""
         costs, at = unpacked(entries)
         bounding = np.logical_and.accumulate(sure(costs, at), axis=1).sum(axis=1)
         return Candidates(band, np.where(at >= 0, self.kept[at], -1), bounding)
@@ -72,9 +72,15 @@ type Checked = tuple[NeighborGraph, Array]  # the lists, and which of them are p
 type MakeScreen = Callable[[Array | None], Screen]  # over these reference rows, or over all
 
 
-def screened(query: Query, make: MakeScreen, rows: Array, workers: Workers) -> Iterator[NeighborGraph]:
-    attempts = _Attempts(query, make, workers)
-    if (attempt := attempts.first_worthwhile(rows, 0)) is None:
+def screened(
+    query: Query, screens: list[MakeScreen], rows: Array, workers: Workers
+) -> Iterator[NeighborGraph]:
+    """With the first of the screens that these rows do not defeat."""
+    for make in screens:
+        attempts = _Attempts(query, make, workers)
+        if (attempt := attempts.first_worthwhile(rows, 0)) is not None:
+            break
+    else:
         yield from exhaustive(query, rows, workers)
         return
     held: list[Checked] = []
@@ -133,12 +139,10 @@ def _choose(
                 place = size
                 while place and worse(entry_at(best, place - 1), entry, decimals, False):
                     if place < len(best):
-                        best[place, COST], best[place, OVERLAP], best[place, NEIGHBOR] = entry_at(
-                            best, place - 1
-                        )
+                        put_entry(best, place, entry_at(best, place - 1))
                     place -= 1
                 if place < len(best):
-                    best[place, COST], best[place, OVERLAP], best[place, NEIGHBOR] = entry
+                    put_entry(best, place, entry)
                 size = min(size + 1, len(best))
         for place in range(size, len(best)):
             best[place, NEIGHBOR] = EMPTY

@@ -3,14 +3,16 @@
 from collections.abc import Iterator
 from functools import partial
 
+import numpy as np
+
 from simcli.data.dataset import Array
 from simcli.parallel.workers import Workers
 from simcli.scoring.sums.scorer import SumScorer
 from simcli.search.exhaustive import has_long_lists
-from simcli.search.float32 import Float32Screen, fits_float32
 from simcli.search.graph import NeighborGraph
 from simcli.search.int16 import Int16Screen
 from simcli.search.kdtree import KDTree
+from simcli.search.own_sum import OwnSumScreen, fits_float32
 from simcli.search.query import Query
 from simcli.search.screening import MakeScreen, screened
 
@@ -21,25 +23,24 @@ _TREE_COLUMNS = 8
 def search_with_screen(
     scorer: SumScorer, query: Query, rows: Array, workers: Workers
 ) -> Iterator[NeighborGraph] | None:
-    screen = _screen_for(scorer, query, len(rows))
-    return screened(query, screen, rows, workers) if screen else None
+    screens = _screens_for(scorer, query, len(rows))
+    return screened(query, screens, rows, workers) if screens else None
 
 
-def _screen_for(scorer: SumScorer, query: Query, rows: int) -> MakeScreen | None:
+def _screens_for(scorer: SumScorer, query: Query, rows: int) -> list[MakeScreen]:
+    """The quickest first."""
     hints, route, references = scorer.hints, scorer.route, scorer.shape[1]
     many = rows * references >= SCREEN_FROM
     if not (many and (query.threshold is not None or query.k <= 1024)) or has_long_lists(query):
-        return None
-    few_columns = route.width <= _TREE_COLUMNS and references >= 16 << route.width
-    if hints.monotone and not scorer.formula.fragile and few_columns:
-        return partial(KDTree, scorer)
+        return []
+    monotone = hints.monotone and not scorer.formula.fragile
+    if monotone and route.width <= _TREE_COLUMNS and references >= 16 << route.width:
+        return [partial(KDTree, scorer)]
+    screens: list[MakeScreen] = []
     if hints.proxy and not route.weighted and route.width <= 1024**hints.proxy_norm:
-        return partial(Int16Screen, scorer, k=query.k if query.threshold is None else 0)
-    if (
-        hints.steady
-        and not route.weighted
-        and fits_float32(route.y)
-        and (scorer.itself or fits_float32(route.x))
-    ):
-        return partial(Float32Screen, scorer)
-    return None
+        screens.append(partial(Int16Screen, scorer, k=query.k if query.threshold is None else 0))
+    if hints.steady and not route.weighted and fits_float32(route.y) and fits_float32(route.x):
+        screens.append(partial(OwnSumScreen, scorer, dtype=np.float32))
+    elif monotone:
+        screens.append(partial(OwnSumScreen, scorer, dtype=np.float64))
+    return screens

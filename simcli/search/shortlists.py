@@ -71,7 +71,7 @@ def offer_tile(
     costs: Array, stride: int, top: int, left: int, own: Array, blank: Array, first: int, mirror: int,
     entries: Array, limits: Array,
 ) -> None:  # fmt: skip
-    """The costs of a few queries from `top` on, `stride` apart, for the lanes of reference rows from `left` on.
+    """A few queries from `top` on, whose costs are `stride` apart, meet the reference rows from `left` on.
 
     The queries' heaps are those from `first` on. Reference rows from `mirror` on are offered the queries too.
     A `blank` row is nobody's candidate.

@@ -6,6 +6,7 @@ import pytest
 from simcli.scoring.sums.scorer import SumScorer
 from simcli.search import heaps
 from simcli.search.int16 import Int16Screen
+from simcli.search.own_sum import OwnSumScreen
 from tests.search.searches import assert_lists_follow_matrix
 from tests.support import neighbors
 
@@ -33,13 +34,14 @@ def awkward(kind):
     ],
 )
 def test_no_pair_is_looked_at_much_more_than_twice(kind, metric, monkeypatch):
-    pairs, run, block = [], Int16Screen.run, SumScorer.block
+    pairs, block = [], SumScorer.block
+    for screen in Int16Screen, OwnSumScreen:
 
-    def counted_run(self, rows, width, workers, halves, then):
-        pairs.append(len(rows) * ROWS / (1 + halves))
-        return run(self, rows, width, workers, halves, then)
+        def counted_run(self, rows, width, workers, halves, then, run=screen.run):
+            pairs.append(len(rows) * ROWS / (1 + halves))
+            return run(self, rows, width, workers, halves, then)
 
-    monkeypatch.setattr(Int16Screen, "run", counted_run)
+        monkeypatch.setattr(screen, "run", counted_run)
     monkeypatch.setattr(
         SumScorer, "block", lambda self, i, a, b: pairs.append(len(i) * (b - a)) or block(self, i, a, b)
     )

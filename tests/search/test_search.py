@@ -8,9 +8,9 @@ import pytest
 import simcli
 from simcli.scoring.sums import scorer
 from simcli.search import index
-from simcli.search.float32 import Float32Screen
 from simcli.search.int16 import Int16Screen
 from simcli.search.kdtree import KDTree
+from simcli.search.own_sum import OwnSumScreen
 from tests.metrics.samples import SPECS, SUMS, needs, sample
 from tests.search.searches import SHAPES, assert_lists_follow_matrix, points, scattered
 from tests.support import assert_close, forced, matrix, neighbors
@@ -28,7 +28,7 @@ def screens(monkeypatch):
     """Small jobs are screened too. Holds the screens that ran."""
     monkeypatch.setattr("simcli.search.screens.SCREEN_FROM", 0)
     used = set()
-    for screen in (Int16Screen, Float32Screen, KDTree):
+    for screen in (Int16Screen, OwnSumScreen, KDTree):
 
         def run(self, *arguments, run=screen.run):
             used.add(type(self))
@@ -73,10 +73,25 @@ def test_the_screen_by_matrix_products(metric, shape, monkeypatch):
     assert shape != "cloud" or (len(results) == 4 and all(results))
 
 
+@pytest.mark.parametrize("metric", ["euclidean", "manhattan"])
+@pytest.mark.parametrize("register_bytes", [256, 512])
+def test_the_screen_of_rounded_rows_on_any_processor(metric, register_bytes, screens, monkeypatch):
+    monkeypatch.setattr("simcli.search.int16.register_bytes", lambda: register_bytes)
+    assert_lists_follow_matrix(points("cloud", 437, 11), metric, "dense", GOALS)
+    assert screens == {Int16Screen}
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize(("metric", "options"), [("chebyshev", {}), ("euclidean", {"weight": {"1": 3}})])
+def test_the_screen_by_a_metrics_own_sum(metric, options, shape, screens):
+    assert_lists_follow_matrix(points(shape, 403, 9), metric, "dense", GOALS, **options)
+    assert screens == {OwnSumScreen}
+
+
 @pytest.mark.parametrize("shape", SHAPES)
 def test_the_screen_in_single_precision(shape, screens):
     assert_lists_follow_matrix(points(shape, 403, 9), "canberra", "dense", GOALS)
-    assert screens == {Float32Screen}
+    assert screens == {OwnSumScreen}
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,7 @@ class NeighborsView(View[Neighbors]):
     def table(self) -> Table:
         header = ["query", "rank", "neighbor", "metric", "score", *["overlap"] * self.result.gaps]
         header = list(distinct(header + [column.name for column in self.result.shown]))
-        return Table(header, self._batches(), 3 * self.result.asked)
+        return Table(header, self._batches(), self.result.size)
 
     def _batches(self) -> Iterator[list[Column]]:
         result = self.result

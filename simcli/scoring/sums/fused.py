@@ -21,12 +21,12 @@ class FusedFinish:
         self.own = [np.array([sums for kind, sums in sources if kind == side]) for side in (QUERY, REFERENCE)]
         self.bounds = tuple(map(float, bounds))
 
-    def __call__(self, total: Array, i: Array, j: Array) -> Array:
-        """For a block, whose `j` is a run of rows, or a list of pairs."""
+    def __call__(self, total: Array, i: Array, j: Array, noise: float) -> tuple[Array, int]:
+        """For a block, whose `j` is a run of rows, or a list of pairs. Also counts scores below `noise`."""
         score = np.empty(total.shape)
         kernel = _kernel(self.finish, self.kinds, total.ndim == 2)
-        kernel(np.ascontiguousarray(total).ravel(), i.ravel(), j, *self.own, *self.bounds, score.ravel())
-        return score
+        sums = np.ascontiguousarray(total).ravel()
+        return score, kernel(sums, i.ravel(), j, *self.own, *self.bounds, noise, score.ravel())
 
 
 def _arguments(kinds: tuple[int, ...]) -> Any:
@@ -47,8 +47,10 @@ def _kernel(finish: Callable[..., Any], kinds: tuple[int, ...], whole: bool) -> 
     arguments = _arguments(kinds)
 
     def fused_finish(
-        totals: Array, i: Array, j: Array, xs: Array, ys: Array, low: float, high: float, scores: Array
-    ) -> None:
+        totals: Array, i: Array, j: Array, xs: Array, ys: Array, low: float, high: float, noise: float,
+        scores: Array,
+    ) -> int:  # fmt: skip
+        near_zero = 0
         for row in range(len(i) if whole else 1):
             sums, out, first, left = totals[row * len(j) :], scores[row * len(j) :], i[row], np.uint64(j[0])
             for at in range(len(j)):
@@ -58,5 +60,7 @@ def _kernel(finish: Callable[..., Any], kinds: tuple[int, ...], whole: bool) -> 
                     prefetch(ys, j[np.uint64(min(at + 32, len(j) - 1))])
                 score = finish(*arguments(np.float64(sums[at]), xs, query, ys, other))
                 out[at] = low if score < low else high if score > high else score
+                near_zero += (abs(score) < noise) & (score != 0)
+        return near_zero
 
     return Kernel(fused_finish)

@@ -127,11 +127,11 @@ class SumScorer(Scorer[EncodedRows]):
         formula, overlap = self.formula, totals.overlap
         shape = np.broadcast_shapes(i.shape, j.shape)
         counted = overlap if self.gaps and overlap is not None else float(self.encoding.columns)
-        inexact, out_of_range = totals.inexact, None
+        inexact, out_of_range, noisy = totals.inexact, None, int(self.noise > 0)
         if self.only_from_cells:
             score, inexact = np.empty(shape), np.ones(shape, bool)
         elif self.fused:
-            score = self.fused(totals.sums[0], i, j)
+            score, noisy = self.fused(totals.sums[0], i, j, self.noise)
         else:
             paired = {total: np.asarray(sums, float) for total, sums in zip(self.route.sums, totals.sums)}
             sums = [paired[s] if s in paired else self._unpaired(s, i, j, counted) for s in self.sums]
@@ -143,7 +143,7 @@ class SumScorer(Scorer[EncodedRows]):
             if self.extreme or formula.fragile:
                 out_of_range = self._out_of_range(sums, shape)
             self._clip(score)
-        if self.noise and (near_zero := abs(score) < self.noise).any():
+        if noisy and (near_zero := abs(score) < self.noise).any():
             near_zero &= score != 0
             inexact = near_zero if inexact is None else inexact | near_zero
 

@@ -1,4 +1,7 @@
-"""A screen for steady terms: the metric's own sum in single precision, where division is thrice as quick."""
+"""A screen for metrics that rise with one sum: that sum, with no finish, ranked by its float32 value.
+
+A steady term is also computed in float32, where division is thrice as quick.
+"""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -18,19 +21,22 @@ from simcli.search.screening import Candidates, Checked, ScreenedRows
 from simcli.search.shortlists import TILE_ROWS, Shortlists, offer_tile, padded, scan
 
 _ROUNDING = 2.0**-23
-_STEP = 1024  # reference rows in a block
+_BLOCK_BYTES = 2**19  # of sums, which then stay in the cache
 
 
 def fits_float32(rows: Array) -> bool:
     return not find_cell(rows, lambda cells: (abs(cells) > 1e30) | ((abs(cells) < 1e-30) & (cells != 0)))
 
 
-class Float32Screen:
+class OwnSumScreen:
     spare = 3
 
-    def __init__(self, scorer: SumScorer, kept: Array | None) -> None:
+    def __init__(self, scorer: SumScorer, kept: Array | None, dtype: type) -> None:
         self.route, self.references = scorer.route, ScreenedRows(scorer, kept)
-        self.adder = Adder(scorer.sums[0].cell(weighted=False))
+        self.adder, self.dtype = (
+            Adder(scorer.sums[0].cell(self.route.weighted), scorer.sums[0].largest),
+            dtype,
+        )
 
     def run(
         self,
@@ -45,21 +51,25 @@ class Float32Screen:
     def _feed(self, lists: Shortlists, band: Array, half: bool) -> None:
         count, own = len(self.references.rows), self.references.position[band]
         first, mirror = (int(band[0]), int(band[-1]) + 1) if half else (0, count)
-        x, blank = self.route.x[padded(band, TILE_ROWS)].astype(np.float32), np.zeros(count + LANES, np.uint8)
+        x, blank = self.route.x[padded(band, TILE_ROWS)].astype(self.dtype), np.zeros(count + LANES, np.uint8)
         blank[count:] = True
-        for left in range(first, count, _STEP):
+        step = _BLOCK_BYTES // (BAND_ROWS * x.itemsize)
+        for left in range(first, count, step):
             checkpoint()
-            y = self.references.rows[padded(np.arange(left, min(left + _STEP, count)), LANES)]
+            y = self.references.rows[left : left + step]
+            y = y[padded(np.arange(len(y)), LANES)] if len(y) % LANES else y
             sums = compiled_block(self.adder, x, y, self.route.parameters, self.route.weights)
             # Floats that are not negative have the same order as their bits.
-            costs = sums.view(np.int32).ravel()
+            with np.errstate(over="ignore"):
+                costs = sums.astype(np.float32, copy=False).view(np.int32).ravel()
             _offer(costs, len(y), left, own, blank, first, mirror, lists.entries, lists.limits)
 
     def _conclude(self, then: Callable[[Candidates], Checked], band: Array, entries: Array) -> Checked:
         def sure(bits: Array, _: Array) -> Any:
             sums = bits.view(np.float32).astype(float)
-            error = self.route.width * _ROUNDING * (8 + sums[:, -1:])  # of each term, and of each addition
-            return sums + 2 * error <= sums[:, -1:]
+            # Of each term, and of each addition. Rounding only the whole sum keeps the order.
+            error = self.route.width * _ROUNDING * (8 + sums[:, -1:]) if self.dtype is np.float32 else 0
+            return (sums >= 0) & (sums + 2 * error < sums[:, -1:])
 
         return then(self.references.candidates(band, entries, sure))
 
@@ -71,4 +81,6 @@ def _offer(
 ) -> None:  # fmt: skip
     for top in range(0, len(own), TILE_ROWS):
         for at in range(0, width, LANES):
-            offer_tile(costs[top * width + at :], width, top, left + at, own, blank, first, mirror, entries, limits)
+            offer_tile(
+                costs[top * width + at :], width, top, left + at, own, blank, first, mirror, entries, limits
+            )
