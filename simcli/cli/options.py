@@ -92,10 +92,11 @@ def _weights(context: click.Context, parameter: click.Parameter, texts: tuple[st
     return dict(weights)
 
 
-def metric(default: str) -> Decorator:
+def metric(default: str, several: bool = True) -> Decorator:
+    how = "Repeat it or use commas; see" if several else "See"
     return option(
         "-m", "--metric", metavar="NAME", multiple=True, shell_complete=complete_metric,
-        help=f"Repeat it or use commas; see `simcli metrics`. Default: {default}.",
+        help=f"{how} `simcli metrics`. Default: {default}.",
     )  # fmt: skip
 
 
@@ -121,8 +122,8 @@ def _section(title: str) -> Callable[..., Decorator]:
     return lambda *names, **settings: option(*names, section=title, **settings)
 
 
-_reads, _scores, _splits, _writes, _runs = map(
-    _section, ("Reading", "Scoring", "Test rows", "Output", "Running")
+_reads, _shapes, _scores, _splits, _writes, _runs = map(
+    _section, ("Reading", "Rows and columns", "Scoring", "Test rows", "Output", "Running")
 )
 
 file = click.argument("file", required=False, type=PATH)
@@ -148,14 +149,19 @@ splitting = together(
         "--test-size", type=float, metavar="SHARE", help="Hold out this share of the rows, or this many."
     ),
     _splits("--stratify", is_flag=True, help="Hold out the same share of each class."),
-    _splits("--cv", type=int, metavar="N", help="Cross-validate on N stratified folds."),
+    _splits("--cv", type=int, metavar="N", help="Cross-validate on N folds, stratified by class."),
     _splits("--loo", is_flag=True, help="Leave out each row (or group) in turn."),
     _splits("--group", metavar="COL", help="Keep rows with the same value here in one fold."),
     _splits("--test", type=PATH, metavar="FILE", help="Test on this file's rows."),
 )
 
 scoring = together(
-    word("scale", "Scale each column; classify and compare take a list.", several=True, section="Scoring"),
+    word(
+        "scale",
+        "Scale each column. classify, regress and compare take a list.",
+        several=True,
+        section="Scoring",
+    ),
     _scores("--standardize", is_flag=True, help="The same as --scale standard."),
     word("transform", "Change each number first.", section="Scoring"),
     _scores(
@@ -192,13 +198,13 @@ reading_cells = together(
 )
 
 reading = together(
-    _reads("--transpose", is_flag=True, help="Swap rows and columns."),
-    _reads("--series", is_flag=True, default=None, help="A row's cells are in time order."),
-    _reads("--label", metavar="COL", help="The column to predict, or none."),
-    _reads("--type", multiple=True, metavar="COL=TYPE", help=f"Read a column as: {', '.join(TYPES)}."),
-    _reads("--wide", is_flag=True, help="Each line is a row."),
-    _reads("--long", metavar="ROW,COL[,VALUE]", help="Each line is a cell, in these columns."),
-    _reads(
+    _shapes("--transpose", is_flag=True, help="Swap rows and columns."),
+    _shapes("--series", is_flag=True, default=None, help="A row's cells are in time order."),
+    _shapes("--label", metavar="COL", help="The column to predict, or none."),
+    _shapes("--type", multiple=True, metavar="COL=TYPE", help=f"Read a column as: {', '.join(TYPES)}."),
+    _shapes("--wide", is_flag=True, help="Each line is a row."),
+    _shapes("--long", metavar="ROW,COL[,VALUE]", help="Each line is a cell, in these columns."),
+    _shapes(
         "--duplicates",
         metavar="|".join(DUPLICATES),
         type=click.Choice(DUPLICATES, False),

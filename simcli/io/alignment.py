@@ -176,6 +176,8 @@ def _compounds(data: Dataset) -> list[tuple[str, str]]:
 
 
 def other_width(query: str, width: int, reference: str, expected: int) -> SimcliError:
+    if query == reference:  # both are objects in memory
+        query, reference = "Each query", "each reference row"
     return SimcliError(
         f"{query} has {plural(width, 'column')} and {reference} has {expected:,}. "
         "Without a header in both, columns are matched by position."

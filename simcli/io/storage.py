@@ -25,7 +25,7 @@ def side_by_side(columns: Sequence[Array]) -> Array:
 def gather(cells: Array, order: Array) -> Array:
     """`cells[order]`, on every core."""
     gathered = np.empty(len(order), cells.dtype)
-    in_bands(lambda band: np.copyto(gathered[band], cells[order[band]]), len(order))
+    in_bands(lambda band: cells.take(order[band], out=gathered[band], mode="wrap"), len(order))
     return gathered
 
 

@@ -23,7 +23,7 @@ FAMILIES = {
     "Distances fitted to the data": "covariance",
     "Distances between distributions": "distributions",
     "Any table": "mixed",
-    "Ready matrices": "precomputed",
+    "Precomputed matrices": "precomputed",
     "Strings": "strings",
     "Distances between series": "series",
     "Learned from a label": "learned",

@@ -114,6 +114,19 @@ def test_the_links_of_a_network_are_no_distances():
     assert load(pd.DataFrame((links + links.T) * DISTANCES, NAMES, NAMES)).kind != "matrix"
 
 
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "r,1,,\ns,,1,1\nt,1,,1",  # ticks, of which the first row has one
+        "r,1,1,\ns,1,1,\nt,,,1",  # ticks that happen to be symmetric
+        "r,5,,\ns,3,5,2\nt,4,2,5",  # ratings, which are no triangle
+    ],
+)
+def test_a_square_table_with_gaps_is_no_matrix(read, lines):
+    data = read(f"id,tea,jam,milk\n{lines}\n")
+    assert data.kind != "matrix" and list(data.columns) == ["tea", "jam", "milk"]
+
+
 PURCHASES = """Member_number,Date,itemDescription
 101,03-02-2021,tea
 101,03-02-2021,jam

@@ -58,6 +58,15 @@ def test_scores_are_symmetric_and_the_same_on_every_route(metric):
 
 
 @LEARNED
+@pytest.mark.filterwarnings("error")
+def test_a_column_of_vectors(metric):
+    angles = np.random.default_rng(0).uniform(0, 6.28, 80)
+    table = pd.DataFrame({"v": [[np.cos(a), np.sin(a)] for a in angles], "x": 1.0 * (np.arange(80) % 7)})
+    table["half"] = np.where(angles < 3.14, "north", "south")
+    assert simcli.classify(table, metric, label="half", k=3, cv=4)["accuracy"][0] > 0.85
+
+
+@LEARNED
 def test_text_counts_and_a_label_is_needed(metric):
     random = np.random.default_rng(0)
     kinds, filler = random.choice(["spam", "ham"], 120), [f"word{at}" for at in range(60)]

@@ -9,7 +9,7 @@ from simcli.cli.delivery import deliver
 
 
 @click.command(cls=options.Command)
-@options.metric("auto")
+@options.metric("auto", several=False)
 @options.option("-k", type=int, metavar="N", help="The number of groups. Default: what the data has.")
 @options.method("cluster")
 @options.layout("rows", "summary")

@@ -10,7 +10,7 @@ from simcli.cli.delivery import deliver
 
 @click.command(cls=options.Command)
 @click.argument("words", nargs=-1, metavar="[FILE] A B", type=options.PATH)
-@options.metric("auto")
+@options.metric("auto", several=False)
 @options.option("--against", type=options.PATH, metavar="FILE2", help="Look B up in this file.")
 @options.names
 @options.seed

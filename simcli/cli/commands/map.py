@@ -9,7 +9,7 @@ from simcli.cli.delivery import deliver
 
 
 @click.command(cls=options.Command)
-@options.metric("auto")
+@options.metric("auto", several=False)
 @options.method("map")
 @options.option("--color", metavar="COL", help="Colour the rows by this column. Default: the label.")
 @options.names

@@ -21,7 +21,7 @@ from simcli.cli.delivery import deliver
 @options.option(
     "--threshold", type=float, metavar="SCORE", help="The least score of a match. Default: from the scores."
 )
-@options.metric("words and trigrams; any string metric may replace them")
+@options.metric("words and trigrams; any string metric may replace them", several=False)
 @options.layout("pairs", "groups", "joined")
 @options.option(
     "--truth",

@@ -9,7 +9,7 @@ from simcli.cli.delivery import deliver
 
 
 @click.command(cls=options.Command)
-@options.metric("auto")
+@options.metric("auto", several=False)
 @options.option("-n", type=int, metavar="N", help="Only the N strangest rows. Default: all.")
 @options.option("-k", type=int, metavar="N", help="Score by the mean distance to the N nearest rows alone.")
 @options.option("--against", type=options.PATH, metavar="FILE2", help="Rows known to be normal.")

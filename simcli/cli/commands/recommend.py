@@ -16,7 +16,7 @@ from simcli.cli.delivery import deliver
     "--like", multiple=True, metavar="ITEM", help="For someone not in FILE who likes this item. Repeatable."
 )
 @options.option("-n", type=int, default=10, metavar="N", help="Items for each rater. Default: 10.")
-@options.metric("ease")
+@options.metric("ease", several=False)
 @options.option("-k", type=int, metavar="N", help="Neighbours behind each score, at most.")
 @options.word("based", "Use similar raters, or similar items.")
 @options.word("predictor", "Rank by the rating that the neighbours predict in this way.")

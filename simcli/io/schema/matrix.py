@@ -72,7 +72,7 @@ def as_matrix(dataset: Dataset) -> Dataset | None:
     if order and order != list(range(rows)):
         dataset = take_columns(dataset, order)
         values = np.asarray(dataset.values)
-    if np.isnan(values[0, 1:]).all() or np.isnan(values[1:, 0]).all():
+    if _is_triangle(values[:_CORNER, :_CORNER]):
         values = np.where(np.isnan(values), values.T, values)
         np.fill_diagonal(values, np.nan_to_num(values.diagonal()))
     corner = values[:_CORNER, :_CORNER]
@@ -80,6 +80,11 @@ def as_matrix(dataset: Dataset) -> Dataset | None:
         return None
     ids = dataset.columns if numbered == (True, False) else dataset.ids
     return replace(dataset, ids=ids, values=values, kind="matrix")
+
+
+def _is_triangle(cells: Array) -> bool:
+    above = np.triu_indices(len(cells), 1)
+    return bool(np.isnan(cells[above]).all() or np.isnan(cells.T[above]).all())
 
 
 def _is_symmetric(cells: Array) -> bool:
@@ -90,7 +95,7 @@ def _holds_scores(cells: Array) -> bool:
     """The links of a network also make a square, but there a 0 means "no link" and not "the same"."""
     apart = cells[~np.eye(len(cells), dtype=bool)]
     if (cells.diagonal() > 0).any():
-        return not np.isin(cells, (0, 1)).all() or len(cells) == 2
+        return not np.isin(np.nan_to_num(cells), (0, 1)).all() or len(cells) == 2
     return (
         not (apart < 0).any()
         and 4 * int(np.count_nonzero(apart)) >= 3 * len(apart)
@@ -106,7 +111,7 @@ def _has_even_diagonal(cells: Array) -> bool:
 
 def _is_plain_matrix(cells: Array) -> bool:
     """By its numbers alone."""
-    is_big_enough = len(cells) > 2 and len(set(cells.ravel().tolist())) > 2
+    is_big_enough = len(cells) > 2 and len(set(cells[~np.isnan(cells)].tolist())) > 2
     return is_big_enough and _has_even_diagonal(cells) and _is_symmetric(cells) and _holds_scores(cells)
 
 

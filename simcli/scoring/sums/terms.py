@@ -78,6 +78,7 @@ def shares(rows: Array, zeros: Any) -> Array:
     return np.asarray(rows / np.maximum(total, TINY))
 
 
+@np.errstate(invalid="ignore")
 def unit(rows: Array) -> Array:
     """Rows of length 1, or NaN for a zero row."""
     return np.asarray(rows / np.sqrt(np.einsum("ij,ij->i", rows, rows))[:, None])
