@@ -28,9 +28,8 @@ def vet(
     _note_gaps(fill_gaps, options.missing, data, others, note)
     for metric in metrics:
         if data.compounds and metric.accepts not in ("any", "strings"):
-            note(
-                f"Left out {', '.join(c.name for c in data.compounds)}, which {metric.name} cannot compare. -m mixed can."
-            )
+            names = ", ".join(compound.name for compound in data.compounds)
+            note(f"Left out {names}, which {metric.name} cannot compare. -m mixed can.")
         if scaled and metric.accepts == "any":
             note(f"{metric.name} has its own scale for each column, so --scale has no effect on it.")
         elif scaled and metric.accepts in ("sets", "coordinates"):

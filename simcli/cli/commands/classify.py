@@ -10,7 +10,8 @@ from simcli.cli.delivery import deliver
 
 @click.command(cls=options.Command)
 @options.metric(
-    "cosine,euclidean,mahalanobis, with gower for categories and mixed for tags or text; auto for series, strings and matrices"
+    "cosine,euclidean,mahalanobis, with gower for categories and mixed for tags or text;"
+    " auto for series, strings and matrices"
 )
 @options.option("-k", multiple=True, metavar="N,...", help="Neighbours that vote. Default: 1.")
 @options.word("vote", "Whether closer neighbours count for more. Default: uniform.")
