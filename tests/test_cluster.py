@@ -11,9 +11,12 @@ import time
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
+from scipy.spatial.distance import pdist, squareform
 
 from simcli import SimcliError
+from simcli.cli.program import run
 from simcli.parallel.cluster import _PackedTask
 from tests.support import ROOT
 
@@ -85,6 +88,50 @@ def test_the_output_is_the_local_one_even_when_a_worker_dies(cluster, tmp_path):
         os.kill(sole_holder(client), signal.SIGKILL)
         assert start + running.stdout.read() == output(*job)
         assert (running.stderr.read(), running.wait()) == (b"", 0)
+
+
+def test_every_kind_of_scorer_gives_the_local_bytes(cluster, tmp_path, monkeypatch, capfd):
+    address, client = cluster
+    random, count = np.random.default_rng(0), 700
+    words = np.array(["".join(letters) for letters in random.choice(list("aeilmnorst"), (300, 6))])
+    names = [" ".join(row) for row in random.choice(words, (count, 3))]
+    table = pd.DataFrame(random.normal(size=(count, 3)), columns=["x", "y", "z"]).assign(
+        town=random.choice(words[:5], count),
+        tags=["|".join(set(row)) for row in random.choice(words[:20], (count, 3))],
+        review=[" ".join(row) for row in random.choice(words, (count, 12))],
+    )
+    monkeypatch.setattr("simcli.search.rare_terms._SMALL_WORK", 0)  # or `match` would need no workers
+    monkeypatch.chdir(tmp_path)
+    table.assign(label=np.where(table["x"] > table["y"], "up", "down")).to_csv("table.csv", index=False)
+    Path("names.txt").write_text("\n".join(names))
+    np.save("series.npy", random.normal(size=(count // 3, 30)).cumsum(axis=1))
+    np.save("matrix.npy", squareform(pdist(table[["x", "y"]])))
+    ratings = {"user": random.integers(count, size=9 * count), "item": random.choice(words, 9 * count)}
+    pd.DataFrame(ratings).drop_duplicates().to_csv("likes.csv", index=False)
+    jobs = [
+        "neighbors table.csv -m mixed,mixed-learned,forest:trees=20",
+        "neighbors names.txt --from lines -m trigram,levenshtein,jaro-winkler",
+        "neighbors series.npy --series -m dtw:window=0.2,msm,twe,sbd",
+        "pairwise series.npy --series -m dtw",
+        "neighbors matrix.npy -m precomputed",
+        "neighbors likes.csv --transpose -m ease",
+        "recommend likes.csv",
+        "match names.txt --from lines",
+        "outliers table.csv",
+        "cluster table.csv",
+    ]
+
+    def written(job):
+        assert run([*job.split(), "-q"]) == 0
+        return capfd.readouterr().out
+
+    def tasks_done():
+        return sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values())
+
+    for job in jobs:
+        before = tasks_done()
+        assert written(f"{job} --scheduler {address}") == written(job), job
+        assert tasks_done() > before, job
 
 
 def sole_holder(client):
