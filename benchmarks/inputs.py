@@ -159,3 +159,22 @@ def census(random, rows):
         codes = _long_tailed(random, levels, rows, 1)
         table = table.with_columns(pl.Series(f"c{at}", [f"k{code}" for code in codes]))
     return table
+
+
+def levelled(random, rows, levels):
+    """A category with many levels beside ten numbers and a label."""
+    town = [f"k{level}" for level in random.integers(levels, size=rows)]
+    return labelled(random, rows, 10).insert_column(0, pl.Series("town", town))
+
+
+def priced(random, rows, width):
+    cells = random.normal(size=(rows, width))
+    return _frame(cells).with_columns(price=np.exp(cells[:, :3].sum(axis=1) / 3) + random.random(rows))
+
+
+def walks(random, rows, length):
+    return random.normal(size=(rows, length)).cumsum(axis=1)
+
+
+def names(random, rows):
+    return "\n".join(f"{_word(a)} {_word(b)}" for a, b in random.integers(30_000, size=(rows, 2)))

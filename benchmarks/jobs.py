@@ -11,7 +11,7 @@ class Job(NamedTuple):
 
 
 def _lists(metric, k, *libraries, queries=""):
-    names = {"faiss": "faiss", "sklearn": "scikit-learn", "tree": "cKDTree"}
+    names = {"faiss": "faiss", "sklearn": "scikit-learn", "scipy": "SciPy", "tree": "cKDTree"}
     return {names[library]: f"neighbors {library} {metric} {k} {queries}" for library in libraries}
 
 
@@ -165,7 +165,9 @@ WIDE = {
 
 
 def _awkward(what, source, metric):
-    return _plain(f"{metric.title()} top-10, 30,000 × 32, {what}", source, metric)
+    # scikit-learn and faiss take Euclidean distances from products, which cancel on these inputs.
+    peers = _lists(metric, 10, "scipy" if metric == "euclidean" else "sklearn")
+    return Job(f"{metric.title()} top-10, 30,000 × 32, {what}", source, f"neighbors -m {metric}", peers)
 
 
 # Each has one thing about it that defeats a screen, but for the first two.
@@ -177,4 +179,7 @@ AWKWARD = {
     "sentinels": _awkward("1% of cells −999999999", "sentinels-30000-32.npy", "euclidean"),
     "sentinels-cosine": _awkward("1% of cells −999999999", "sentinels-30000-32.npy", "cosine"),
     "cauchy": _awkward("Cauchy cells", "cauchy-30000-32.npy", "manhattan"),
+    "census": HEADLINE["mixed"]._replace(
+        title="Mixed top-10, 32,000 × 6 unscaled numbers and 8 categories", source="census-32000.csv"
+    ),
 }

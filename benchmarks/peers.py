@@ -166,6 +166,22 @@ def _sklearn_search(references, queries, metric, k):
     return neighbor, 1 - score if metric in ("cosine", "correlation", "jaccard") else score
 
 
+def _scipy_search(references, queries, metric, k):
+    from concurrent.futures import ThreadPoolExecutor
+
+    import numpy as np
+    from scipy.spatial.distance import cdist
+
+    def search(part):
+        scores = cdist(part, references, metric)
+        nearest = scores.argpartition(k)[:, :k]
+        nearest = np.take_along_axis(nearest, np.take_along_axis(scores, nearest, 1).argsort(), 1)
+        return nearest, np.take_along_axis(scores, nearest, 1)
+
+    with ThreadPoolExecutor(CORES) as pool:
+        return map(np.vstack, zip(*pool.map(search, np.array_split(queries, len(queries) // 32))))
+
+
 def _tree_search(references, queries, metric, k):
     from scipy.spatial import cKDTree
 
