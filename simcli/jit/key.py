@@ -16,7 +16,7 @@ _LITERALS = (bool, int, float, complex, str, bytes, type(None))
 
 def key_of(function: Any) -> list[Any] | None:
     """None if the function uses something whose contents cannot be listed, such as a numba ufunc."""
-    parts = list(_parts(function, frozenset()))
+    parts = list(_parts(function, ()))
     return None if NotImplemented in parts else parts
 
 
@@ -45,7 +45,7 @@ def _codes(code: CodeType) -> Iterator[CodeType]:
             yield from _codes(constant)
 
 
-def _parts(value: Any, callers: frozenset[FunctionType]) -> Iterator[Any]:
+def _parts(value: Any, callers: tuple[FunctionType, ...]) -> Iterator[Any]:
     if type(value) in _LITERALS:
         yield repr(value)
     elif isinstance(value, np.ndarray | np.generic) and not value.dtype.hasobject:
@@ -58,7 +58,9 @@ def _parts(value: Any, callers: frozenset[FunctionType]) -> Iterator[Any]:
         yield "module", value.__name__
     elif library := _library_of(value):
         yield library, value.__name__
-    elif isinstance(value, FunctionType) and value not in callers:
+    elif isinstance(value, FunctionType) and value in callers:  # as when `log1p` mentions `np.log1p`
+        yield "caller", callers.index(value)
+    elif isinstance(value, FunctionType):
         yield "function", value.__qualname__
         for code in _codes(value.__code__):
             constants = [constant for constant in code.co_consts if not isinstance(constant, CodeType)]
@@ -66,7 +68,7 @@ def _parts(value: Any, callers: frozenset[FunctionType]) -> Iterator[Any]:
             yield code.co_varnames, code.co_argcount, code.co_kwonlyargcount, code.co_flags
         for name, reference in references(value).items():
             yield name
-            yield from _parts(reference, callers | {value})
+            yield from _parts(reference, (*callers, value))
     else:
         yield NotImplemented
 

@@ -10,6 +10,8 @@ import pytest
 
 from simcli.jit import CompileError, Kernel, before_compiling, cache
 from simcli.jit.key import key_of
+from simcli.metrics import CATALOGUE
+from simcli.scoring.sums.formula import Sums
 
 SCRIPT = """
 from simcli.jit import Kernel
@@ -74,6 +76,11 @@ def test_code_that_the_key_cannot_describe_is_not_kept(folder):
     double = numba.vectorize(lambda number: 2 * number)
     assert Kernel(lambda number: double(number))(3) == 6
     assert not list(folder.iterdir())
+
+
+def test_every_built_in_term_is_kept():
+    formulas = [metric.definition for metric in CATALOGUE.values() if isinstance(metric.definition, Sums)]
+    assert all(key_of(total.cell(weighted=True)) for formula in formulas for total in formula.arguments)
 
 
 def test_values_that_look_alike_have_different_keys():
