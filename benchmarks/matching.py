@@ -6,8 +6,8 @@
     python benchmarks/matching.py speed [ROWS]      whole processes, on made-up people
     python benchmarks/matching.py scale [ROWS]      simcli alone, on a million rows
 
-DATA holds abt-buy/, dblp-acm/, febrl/ and walmart-amazon/. The peers run under --peer-python, which has
-splink, scikit-learn, sparse_dot_topn and RapidFuzz.
+DATA holds abt-buy/, dblp-acm/, febrl/ and walmart-amazon/. If the peers live in another environment, name its
+interpreter in PEERS_PYTHON.
 """
 
 import argparse
@@ -20,7 +20,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from inputs import FOLDER
-from run import first_run
+from run import PEERS_PYTHON, first_run
 
 import simcli
 
@@ -101,7 +101,7 @@ def splink(arguments):
             target, *files = (f"{folder}/{at}.csv" for at in range(len(tables) + 1))
             for table, file in zip(tables, files):
                 table.to_csv(file, index=False)
-            subprocess.run([arguments.peer_python, PEERS, "splink", target, *files], check=True)
+            subprocess.run([PEERS_PYTHON, PEERS, "splink", target, *files], check=True)
             report(name, tables, pd.read_csv(target, dtype=str), truth)
 
 
@@ -227,7 +227,7 @@ def speed(arguments):
         outputs = f"{folder}/ours.csv", f"{folder}/theirs.csv"
         for title, (command, (function, *inputs)) in jobs.items():
             ours = min(first_run([SIMCLI, *command, "-q", "-o", outputs[0]], None) for _ in range(2))
-            theirs = first_run([arguments.peer_python, str(PEERS), function, outputs[1], *inputs], None)
+            theirs = first_run([PEERS_PYTHON, str(PEERS), function, outputs[1], *inputs], None)
             a, b = map(pd.read_csv, outputs)
             if function == "cdist":
                 check = "the same distances" if np.array_equal(a.score, b.score) else "DIFFERS"
@@ -243,6 +243,5 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("task", choices=["quality", "splink", "recall", "speed", "scale"])
     parser.add_argument("given", nargs="?", metavar="DATA or ROWS")
-    parser.add_argument("--peer-python", default=sys.executable)
     parsed = parser.parse_args()
     globals()[parsed.task](parsed)

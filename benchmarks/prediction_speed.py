@@ -97,13 +97,14 @@ def main(names):
     for name in names or JOBS:
         title, prepare = JOBS[name]
         ours, theirs = prepare()
-        if theirs:
-            ours()  # so that its loops are compiled
-        (found, seconds), (expected, peer) = timed(ours), timed(theirs) if theirs else (np.nan, np.nan)
-        print(
-            f"| {title} | {seconds:.2f} | {peer:.2f} | {peer / seconds:.1f}× | {found:.4f}, {expected:.4f} |",
-            flush=True,
-        )
+        if not theirs:
+            found, seconds = timed(ours)
+            print(f"| {title} | {seconds:.2f} | | | {found:.4f} |", flush=True)
+            continue
+        ours()  # so that its loops are compiled
+        (found, seconds), (expected, peer) = timed(ours), timed(theirs)
+        ratio = f"{peer / seconds:.1f}×"
+        print(f"| {title} | {seconds:.2f} | {peer:.2f} | {ratio} | {found:.4f}, {expected:.4f} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -18,7 +18,7 @@ import numpy as np
 import polars as pl
 from implicit_lists import MODELS
 from inputs import made
-from run import first_run
+from run import PEERS_PYTHON, first_run
 
 FILES = {"movielens-small/ratings.csv": (",", 1, 4), "movietweetings/ratings.dat": ("::", 0, 7)}
 OURS = {
@@ -71,7 +71,7 @@ def ours(arguments, train, output, options=""):
 
 
 def peer(model, train, output, *liked):
-    return [sys.executable, str(Path(__file__).with_name("implicit_lists.py")), model, train, output, *liked]
+    return [PEERS_PYTHON, str(Path(__file__).with_name("implicit_lists.py")), model, train, output, *liked]
 
 
 def quality(arguments, train_path, output):

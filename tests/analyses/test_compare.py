@@ -20,6 +20,7 @@ from simcli.evaluate.measures import MEASURES, Outcomes
 from simcli.evaluate.task import Task
 from simcli.features.preprocessing import Preprocessing
 from simcli.metrics import resolve
+from simcli.scoring.sums.scorer import SumScorer
 from tests.support import ROOT, labelled
 
 WINE = ROOT / "data/wine.csv"
@@ -317,3 +318,16 @@ def test_text_alone_and_beside_numbers():
     assert "copies" not in board.attrs["method"]
     found = simcli.classify(table.assign(size=np.arange(40) / 7), type={"name": "text"})
     assert found["metric"].tolist() == ["cosine", "euclidean", "mahalanobis", "mixed"]
+
+
+def test_a_category_with_many_levels_never_becomes_as_many_columns(monkeypatch):
+    widths, start = [], SumScorer.__init__
+    monkeypatch.setattr(
+        SumScorer, "__init__", lambda self, *rest: start(self, *rest) or widths.append(self.cost)
+    )
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.normal(size=(1200, 3)), columns=["x", "y", "z"])
+    table["town"] = [f"town{level}" for level in random.integers(500, size=1200)]
+    table["side"] = np.where(table["x"] > 0, "east", "west")
+    board = simcli.compare(table, label="side", type={"town": "category"}, cv=2)
+    assert board["score"][0] > 0.95 and max(widths) == 4
