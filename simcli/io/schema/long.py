@@ -13,6 +13,7 @@ from simcli.io.parallel import for_each
 from simcli.io.schema.kinds import is_rating_scale, spreads_alike
 from simcli.io.schema.pair_list import pairs_as_matrix
 from simcli.io.schema.roles import Roles, holder, holders
+from simcli.io.schema.spelling import remark_on_spellings
 from simcli.io.storage import checked_dense, gather, repeats, sort_cells
 from simcli.io.table import Table
 
@@ -29,6 +30,7 @@ def long_dataset(
     used = filter(None, (column, row, value, time))
     for_each(lambda each: each.words if each in (row, column) else each.is_text, used, len(table))
     for key in (row, column):
+        remark_on_spellings(table, key.name, key.words.levels)
         if table.layout != "nested" and "" in key.words.levels:
             at = int((key.words.codes == key.words.levels.index("")).argmax())
             raise SimcliError(

@@ -14,6 +14,7 @@ from simcli.io.limits import check_fits
 from simcli.io.notation import Notation
 from simcli.io.schema.identifiers import NAMES
 from simcli.io.schema.roles import Role, Schema
+from simcli.io.schema.spelling import remark_on_spellings
 from simcli.io.schema.types.base import Category, Number
 from simcli.io.schema.types.places import Coordinate, Point
 from simcli.io.storage import checked_dense, side_by_side
@@ -71,6 +72,7 @@ def _compared(table: Table, features: Sequence[Field]) -> tuple[Dataset, dict[Co
             cells += list(np.asarray(found).T)
             continue
         if isinstance(found, Words):
+            remark_on_spellings(table, name, found.levels)
             categories[len(names)] = found.levels
             found = np.where(found.codes < 0, np.nan, found.codes)
         elif role.type.name != "number":
@@ -132,7 +134,9 @@ def row_ids(table: Table, column: Column | None, *, unique: bool = False) -> Seq
 
 def _labels(table: Table, field: Field) -> Labels:
     numbers = field.role.type and field.role.type.read(table, field.column)
-    return labels_of(field.column, numbers if isinstance(numbers, np.ndarray) else None)
+    labels = labels_of(field.column, numbers if isinstance(numbers, np.ndarray) else None)
+    remark_on_spellings(table, field.name, labels.classes)
+    return labels
 
 
 def groups_of(column: Column, holds_ids: bool) -> Labels:
