@@ -72,6 +72,8 @@ class KDTree:
                 queries[at : at + _STEP], own[at:], self.points, self.members, self.runs, self.boxes,
                 *self.columns, np.empty(128, np.int64), sums[at:], neighbor[at:],
             )  # fmt: skip
+        if (neighbor[:, -1] < 0).any():
+            sums[neighbor < 0] = 0  # unused places, whose infinity would pass for an overflow
         visit = np.empty_like(order)
         visit[order] = np.arange(len(band))
         # The sums are exact, so every candidate bounds the rows left out.

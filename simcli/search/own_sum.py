@@ -69,7 +69,7 @@ class OwnSumScreen:
             sums = bits.view(np.float32).astype(float)
             # Of each term, and of each addition. Rounding only the whole sum keeps the order.
             error = self.route.width * _ROUNDING * (8 + sums[:, -1:]) if self.dtype is np.float32 else 0
-            return (sums >= 0) & (sums + 2 * error < sums[:, -1:])
+            return (bits >= 0) & (sums + 2 * error < sums[:, -1:])
 
         return then(self.references.candidates(band, entries, sure))
 

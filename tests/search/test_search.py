@@ -4,6 +4,7 @@ from itertools import product
 
 import numpy as np
 import pytest
+from scipy.spatial.distance import cdist
 
 import simcli
 from simcli.scoring.sums import scorer
@@ -246,3 +247,32 @@ def test_extreme_rows_planted_in_a_large_table(size, route):
     assert lists.neighbor[2000] == 2001
     assert_close(lists.score[2000], 0.96)
     assert 2002 not in {*lists.index, *lists.neighbor}
+
+
+@pytest.mark.parametrize(("metric", "in_scipy"), [("euclidean", "euclidean"), ("manhattan", "cityblock")])
+def test_a_tree_with_fewer_distinct_rows_than_candidates(metric, in_scipy, screens):
+    rows = np.zeros((10_000, 3))
+    rows[:3] = 2 * np.eye(3)
+    found = simcli.neighbors(rows, metric, k=3)
+    distances = cdist(rows[:6], rows, in_scipy) + np.where(np.eye(6, len(rows)), np.inf, 0)
+    assert found["score"][:18].tolist() == np.sort(distances)[:, :3].ravel().tolist()
+    assert screens == {KDTree} and len(found) == 30_000
+
+
+@pytest.mark.parametrize(
+    ("term", "width"),
+    [
+        (lambda x, y: np.maximum(abs(x - y) - 1, (abs(x - y) - 1) * 1e-50), 12),  # sums of -0.0 in float32
+        (lambda x, y: abs(x - y) - 1, 12),
+        (lambda x, y: -np.log(1 - abs(x - y) / 20), 3),  # no score for the far row
+    ],
+)
+def test_monotone_terms_that_are_negative_or_undefined(term, width, screens):
+    rows = np.random.default_rng(0).normal(size=(2500, width))
+    rows[0] = 50
+    hinted = simcli.Metric(kind="distance", monotone=True, symmetric=True, sums=[term])
+    with np.errstate(invalid="ignore"):
+        expected = np.array([term(row, rows).sum(axis=1) for row in rows])
+    np.fill_diagonal(expected, np.nan)
+    found = neighbors(rows, hinted, "dense", k=1)
+    assert screens and np.allclose(found["score"], np.sort(expected)[len(rows) - len(found) :, 0], atol=0)
