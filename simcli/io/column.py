@@ -102,8 +102,9 @@ class Column:
                 return None
         elif not self._types <= {int, float, bool, type(None)}:
             return None
+        cells = list(map(self.notation.gap_spellings.get, self.cells, self.cells))
         try:
-            return np.array(self.cells, np.float64)
+            return np.array(cells, np.float64)
         except ValueError, OverflowError:
             return None
 

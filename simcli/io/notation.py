@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from functools import cached_property
 from itertools import islice
 
 from simcli.errors import SimcliError
@@ -31,6 +32,11 @@ class Notation:
         self.decimal = decimal
         self.gaps = GAPS - {word.lower() for word in words if word} | {word.strip().lower() for word in na}
         self.gap_numbers = [number for word in na if (number := self._spelled(word.strip())) is not None]
+
+    @cached_property
+    def gap_spellings(self) -> dict[str, str]:
+        """The usual ones, for parsers that heed letter case. Each maps to a word that `float` takes."""
+        return {spelling: "nan" for gap in self.gaps for spelling in (gap, gap.upper(), gap.title())}
 
     def number(self, cell: str) -> float | None:
         """The cell's value: NaN for a gap, None for a word."""

@@ -69,9 +69,8 @@ def read_columns(
         return parsed
 
     types = {name: _likely_type(sample[at], notation, at, len(names)) for at, name in enumerate(names)}
-    gaps = [spelling for gap in notation.gaps for spelling in (gap, gap.upper(), gap.title())]
     try:
-        table = parse(types, null_values=gaps, decimal_point=notation.decimal or ".")
+        table = parse(types, null_values=list(notation.gap_spellings), decimal_point=notation.decimal or ".")
     except ValueError:
         table = None
     if table is None or _blank_rows(table) is not None:

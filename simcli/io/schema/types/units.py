@@ -149,7 +149,7 @@ def find_measure(column: Column) -> Measure | None:
 def has_several_units(column: Column) -> bool:
     """Whether it holds amounts that differ in unit: 90 min and 2 Seasons, or $5 and €5."""
     cells = sample_of(column)
-    if not (units := _unit_counts(cells)):
+    if re.fullmatch(r"[\d.,+-]*", "".join(cells)) or not (units := _unit_counts(cells)):
         return False
     return len(_currencies(cells)) > 1 or (len(units.keys() - {""}) > 1 and not _are_mostly_bare(units))
 
