@@ -27,6 +27,7 @@ _MARGIN = 1 + 1e-9  # a bound is added up in another order than the total that i
 _BAND_ROWS = 32
 _PAIR_BYTES = 40  # for each query of a band and each reference row
 _PROBES = 8  # queries that show whether pruning pays
+_PROBE_STEP = 8  # at the least, since the probes are searched twice
 _CELL_COST = 1.5  # of a cell that is filled while pruning, in cells of a whole table
 _POINT_COST = 3  # of the bounds, for each point of each pair
 
@@ -43,7 +44,7 @@ class PrunedSearch:
 
     def pays(self, query: Query, rows: Array, cells: float) -> bool:
         """Whether it beats filling so many cells for each pair, as far as a few of the queries show."""
-        probes = rows[:: -(-len(rows) // _PROBES)]
+        probes = rows[:: max(_PROBE_STEP, -(-len(rows) // _PROBES))]
         filled = self._feed(query, Heaps(np.full(len(probes), query.limit), query.k, False, False), probes)
         spent = _CELL_COST * LANES * filled / (len(probes) * len(self.order)) + _POINT_COST * self.longest
         return spent < cells
