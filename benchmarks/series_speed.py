@@ -91,7 +91,9 @@ def _bounded_search(metric, rows, queries):
 
 
 def walks(count, length, seed):
-    rows = np.random.default_rng(seed).normal(size=(count, length)).cumsum(axis=1)
+    import inputs  # here, so that no peer is timed importing polars
+
+    rows = inputs.walks(np.random.default_rng(seed), count, length)
     return (rows - rows.mean(axis=1, keepdims=True)) / rows.std(axis=1, keepdims=True)
 
 

@@ -97,12 +97,13 @@ class Column:
 
     def _plain(self) -> Array | None:
         """The numbers, if every cell is plainly a number or a gap."""
+        cells = self.cells
         if str in self._types:
-            if self._types != {str} or self.notation.decimal == "," or "_" in "".join(self.cells):
+            if self._types != {str} or self.notation.decimal == "," or "_" in "".join(cells):
                 return None
+            cells = list(map(self.notation.gap_spellings.get, cells, cells))
         elif not self._types <= {int, float, bool, type(None)}:
             return None
-        cells = list(map(self.notation.gap_spellings.get, self.cells, self.cells))
         try:
             return np.array(cells, np.float64)
         except ValueError, OverflowError:

@@ -69,7 +69,8 @@ class OwnSumScreen:
             sums = bits.view(np.float32).astype(float)
             # Of each term, and of each addition. Rounding only the whole sum keeps the order.
             error = self.route.width * _ROUNDING * (8 + sums[:, -1:]) if self.dtype is np.float32 else 0
-            return (bits >= 0) & (sums + 2 * error < sums[:, -1:])
+            in_order = bits >= 0  # the bits of negative floats, -0.0 among them, sort backwards
+            return in_order & (sums + 2 * error < sums[:, -1:])
 
         return then(self.references.candidates(band, entries, sure))
 
