@@ -9,6 +9,7 @@ from sklearn.neighbors import NearestNeighbors
 
 import simcli
 from simcli.analyses.exploring import outliers as ranking
+from simcli.cli.program import run
 from tests.exploring.samples import blobs, shops
 from tests.support import assert_close, public
 
@@ -89,3 +90,12 @@ def test_the_public_sets_reach_their_auc():
         aucs.append(roc_auc_score(table.label, by_row(found).score))
         assert found.attrs["auc"] == pytest.approx(aucs[-1])
     assert np.mean(aucs) >= 0.87
+
+
+def test_a_reason_rounds_only_the_cells_that_nobody_rounded(tmp_path, capfd):
+    rows = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 2)), columns=["raw", "price"])
+    rows["price"] = (rows["price"] + 10).round(2)
+    rows.loc[0, "raw"], rows.loc[1, "price"] = 40 / 3, 1234567.89
+    rows.to_csv(tmp_path / "rows.csv", index=False)
+    assert run(["outliers", str(tmp_path / "rows.csv"), "--format", "table", "-n", "2"]) == 0
+    assert {"13.3333", "1234567.89"} <= set(capfd.readouterr().out.split())

@@ -1,12 +1,21 @@
 """A column's cells as the file has them, so that reasons come in its own words and units."""
 
+import re
+
 import numpy as np
 
 from simcli.data.dataset import Array, Dataset, number_text
 from simcli.data.storage import to_dense
 
+_UNROUNDED = re.compile(r"-?\d*\.\d{9,}(?:[eE][-+]?\d+)?")  # as a program writes a float
+
 
 def written(data: Dataset, column: str, row: int) -> str:
+    cell = _in_full(data, column, row)
+    return f"{float(cell):.6g}" if _UNROUNDED.fullmatch(cell) else cell
+
+
+def _in_full(data: Dataset, column: str, row: int) -> str:
     if column in data.written:
         return data.written[column][int(data.file_rows[row])]
     if column in data.columns:
