@@ -99,3 +99,11 @@ def test_a_reason_rounds_only_the_cells_that_nobody_rounded(tmp_path, capfd):
     rows.to_csv(tmp_path / "rows.csv", index=False)
     assert run(["outliers", str(tmp_path / "rows.csv"), "--format", "table", "-n", "2"]) == 0
     assert {"13.3333", "1234567.89"} <= set(capfd.readouterr().out.split())
+
+
+def test_a_rounded_reason_keeps_its_whole_part(tmp_path, capfd):
+    rows = cloud(60, 2) + 5_000_000
+    rows.loc[0, "c0"] = 5_000_040.123456789
+    rows.to_csv(tmp_path / "rows.csv", index=False, float_format="%.9f")
+    assert run(["outliers", str(tmp_path / "rows.csv"), "--format", "table", "-n", "1"]) == 0
+    assert "5000040" in capfd.readouterr().out.split()

@@ -7,12 +7,13 @@ import numpy as np
 from simcli.data.dataset import Array, Dataset, number_text
 from simcli.data.storage import to_dense
 
-_UNROUNDED = re.compile(r"-?\d*\.\d{9,}(?:[eE][-+]?\d+)?")  # as a program writes a float
+_UNROUNDED = re.compile(r"-?(?P<whole>\d*)\.\d{9,}(?:[eE][-+]?\d+)?")  # as a program writes a float
 
 
 def written(data: Dataset, column: str, row: int) -> str:
     cell = _in_full(data, column, row)
-    return f"{float(cell):.6g}" if _UNROUNDED.fullmatch(cell) else cell
+    found = _UNROUNDED.fullmatch(cell)
+    return f"{float(cell):.{max(6, len(found['whole']))}g}" if found else cell
 
 
 def _in_full(data: Dataset, column: str, row: int) -> str:
