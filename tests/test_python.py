@@ -137,3 +137,11 @@ def test_options_for_ratings_are_checked(operation, options, message):
 def test_a_matrix_that_cannot_fit_is_refused():
     with pytest.raises(simcli.SimcliError, match=r"about [\d,]+ rows.*neighbors"):
         simcli.pairwise(np.arange(2e6)[:, None], "euclidean")
+
+
+def test_a_weight_prefers_the_column_of_its_own_case():
+    table = pd.DataFrame({"T": [0, 3.0], "t": [0, 4.0], "z": [0, 1.5]})
+    assert simcli.pairwise(table, "manhattan", weight={"T": 0}).iloc[0, 1] == 5.5
+    assert simcli.pairwise(table, "manhattan", weight={"T": 2, "t": 3, "Z": 0}).iloc[0, 1] == 18
+    with pytest.raises(simcli.SimcliError, match="two weights"):
+        simcli.pairwise(table, "manhattan", weight={"z": 2, "Z": 3})

@@ -61,7 +61,7 @@ class Classification:
     ids: Sequence[str]  # of the test rows
     references: Sequence[str]
     actual: Array
-    baseline: float  # always guessing the training rows' commonest class
+    baseline: float  # always guessing the file's commonest class
     results: list[Predictions]
 
 

@@ -18,10 +18,10 @@ from simcli.api.request import Metrics, Options, Request, Source, named
 from simcli.api.splits import SplitOptions
 from simcli.api.values import at_least, choice, texts
 from simcli.data.dataset import Dataset, Sparse
-from simcli.data.storage import has_gaps, is_binary
+from simcli.data.storage import has_gaps, is_binary, without_unused_columns
 from simcli.errors import SimcliError
 from simcli.evaluate.leaderboard import Comparison, rank
-from simcli.features.liking import scale_of, without_unused_columns
+from simcli.features.liking import scale_of
 from simcli.metrics import Metric
 
 _UNUSED_PREDICTOR = "--predictor is not used: implicit data has no ratings to predict."

@@ -136,7 +136,7 @@ class Request:
         weights = {
             _column(str(name), references): weight for name, weight in self.preprocessing.weights.items()
         }
-        if len({name.casefold() for name in weights}) < len(self.preprocessing.weights):
+        if len(weights) < len(self.preprocessing.weights):
             raise SimcliError("--weight: one column has two weights, by its name or position. Give it one.")
         self.preprocessing = replace(self.preprocessing, weights=weights)
         return self.complete_enough(references), queries and self.complete_enough(queries)
@@ -189,11 +189,12 @@ def _read_options(given: dict[str, Any]) -> ReadOptions:
 
 
 def _column(word: str, data: Dataset) -> str:
-    """A name as it is, or else the name at a position from 1 in the file, or the last."""
+    """The file's spelling of a name, or else the name at a position from 1, or the last."""
     names = data.file_columns if set(data.columns[:1]) <= set(data.file_columns) else data.columns
     place = len(names) if word.casefold() == "last" else int(word) if word.isdecimal() else 0
-    is_name = any(name.casefold() == word.casefold() for name in names)
-    return word if is_name or not 0 < place <= len(names) else names[place - 1]
+    if alike := [name for name in names if name.casefold() == word.casefold()]:
+        return alike[0] if len(alike) == 1 else word
+    return names[place - 1] if 0 < place <= len(names) else word
 
 
 def named(metric: Metrics) -> list[Metric]:

@@ -34,8 +34,7 @@ class Sparse:
 
     def __getitem__(self, rows: Array | slice) -> Sparse:
         first, lengths = self.starts[:-1][rows], np.diff(self.starts)[rows]
-        starts = starts_of(lengths)
-        at = np.repeat(first - starts[:-1], lengths) + np.arange(starts[-1])
+        starts, at = starts_of(lengths), ranges(lengths, first)
         times = None if self.times is None else self.times[at]
         return replace(self, starts=starts, columns=self.columns[at], cells=self.cells[at], times=times)
 
@@ -64,6 +63,16 @@ def starts_of(lengths: Array) -> Array:
     starts = np.zeros(len(lengths) + 1, np.int64)
     np.cumsum(lengths, out=starts[1:])
     return starts
+
+
+def ranges(lengths: Array, first: Array | int = 0) -> Array:
+    """Runs of so many consecutive numbers, from `first` on, one after another."""
+    starts = starts_of(lengths)
+    return np.asarray(np.repeat(first - starts[:-1], lengths) + np.arange(starts[-1]))
+
+
+def split_at_changes(values: Array, keys: Array) -> list[Array]:
+    return np.split(values, np.flatnonzero(np.diff(keys)) + 1)
 
 
 def first_copies(rows: Array) -> Array:

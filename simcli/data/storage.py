@@ -1,10 +1,11 @@
 """Moving rows between dense, sparse and packed storage, and looking at their cells."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 import numpy as np
 
-from simcli.data.dataset import Array, Bits, Sparse, Values, starts_of
+from simcli.data.dataset import Array, Bits, Dataset, Picked, Sparse, Values, starts_of
 
 CACHE_CELLS = 2**16  # NumPy is quickest on pieces that stay in the cache
 _ODD = np.uint64(0x9E3779B97F4A7C15)
@@ -112,6 +113,34 @@ def only_columns(values: Values, kept: Array) -> Values:
     stays = kept[rows.columns]
     columns = (np.cumsum(kept, dtype=np.int32) - 1)[rows.columns[stays]]
     return Sparse(starts_of(stays)[rows.starts], columns, rows.cells[stays], int(kept.sum()), rows.gaps)
+
+
+def only(table: Sparse, kept: Array) -> Sparse:
+    """The cells under a mask."""
+    if kept.all():
+        return table
+    times = None if table.times is None else table.times[kept]
+    starts = starts_of(kept)[table.starts]
+    return replace(table, starts=starts, columns=table.columns[kept], cells=table.cells[kept], times=times)
+
+
+def without_unused_columns(data: Dataset) -> Dataset:
+    """A LIBSVM file can name millions of columns and fill a few. Any other data comes back as it is."""
+    values = data.values
+    if not (isinstance(values, Sparse) and values.width > max(CACHE_CELLS, len(values.cells))):
+        return data
+    used, columns = np.unique(values.columns, return_inverse=True)
+    values = replace(values, columns=columns.astype(np.int32), width=len(used))
+    return replace(data, columns=Picked(data.columns, used), values=values)
+
+
+def column_totals(table: Sparse, cells: Array | None = None) -> Array:
+    """The sum of `cells` in each column, or else the number of its cells."""
+    totals, step = np.zeros(table.width), max(CACHE_CELLS, table.width)
+    for at in range(0, len(table.columns), step):  # in pieces, since bincount copies what it is given
+        weights = None if cells is None else cells[at : at + step]
+        totals += np.bincount(table.columns[at : at + step], weights, table.width)
+    return totals
 
 
 def transposed(rows: Sparse) -> tuple[Sparse, Array]:

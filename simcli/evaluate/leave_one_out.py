@@ -10,6 +10,7 @@ from simcli.data.storage import has_gaps, pieces
 from simcli.evaluate.candidate import Candidate, Nearest, Runtime
 from simcli.evaluate.splits import Split
 from simcli.metrics.covariance import gower, mahalanobis
+from simcli.metrics.strings.trigrams import FittedTrigrams
 from simcli.scoring.sums.formula import Sums
 
 _REFIT_CELLS = 10**8  # that all the fits together may read
@@ -38,11 +39,12 @@ def shortcut(
 
     if len(refits) > 2 * _FITS and _is_slow_to_refit(candidate, data, len(refits)):
         what = "group" if data.groups else "row"
-        runtime.note(
-            f"{candidate.metric.name} is fitted {_FITS} times, each without a tenth of the {what}s, since"
-            f" a fit for each {what} would be slow."
-        )
-        return _in_tenths(candidate, data, split, k, runtime), []
+        # Rows that a fit has not seen could not be told apart by their own trigrams.
+        parts = 1 if candidate.metric.definition is FittedTrigrams else _FITS
+        fits = f"{parts} times, each without a tenth of" if parts > 1 else "once, on the text of all"
+        why = f"since a fit for each {what} would be slow"
+        runtime.note(f"{candidate.metric.name} is fitted {fits} the {what}s, {why}.")
+        return _in_parts(candidate, data, split, k, runtime, parts), []
     return found or Nearest(np.full((count, k), -1), np.full((count, k), np.nan)), refits
 
 
@@ -86,18 +88,21 @@ def _alone_in_a_category(data: Dataset, units: Array) -> list[int]:
     return list(map(int, np.unique(np.hstack(alone))))
 
 
-def _in_tenths(candidate: Candidate, data: Dataset, split: Split, k: int, runtime: Runtime) -> Nearest:
-    """A row takes no part in the fit that serves it, and is still looked up among all the other rows."""
+def _in_parts(
+    candidate: Candidate, data: Dataset, split: Split, k: int, runtime: Runtime, parts: int
+) -> Nearest:
+    """Each part is looked up among all the other rows, under a fit to the other parts if there are any."""
     count, units = len(data.ids), split.units
-    tenth = (np.random.RandomState(runtime.seed).permutation(len(split.tests)) % _FITS)[units]
+    part = (np.random.RandomState(runtime.seed).permutation(len(split.tests)) % parts)[units]
     found, sizes = Nearest(np.empty((count, k), int), np.empty((count, k))), np.bincount(units)[units]
-    for each in range(_FITS):
-        fitted = candidate.fit(data.take(np.flatnonzero(tenth != each)), data, replace(runtime, runs=_FITS))
+    for each in range(parts):
+        others = data.take(np.flatnonzero(part != each)) if parts > 1 else data
+        fitted = candidate.fit(others, data, replace(runtime, runs=parts))
         encoded = fitted.encode(data)
         scorer = fitted.scorer(encoded, encoded)
         size_class = np.frexp(sizes)[1]  # rows of a large unit need longer lists to get past their own
-        for size in np.unique(size_class[tenth == each]):
-            rows = np.flatnonzero((tenth == each) & (size_class == size))
+        for size in np.unique(size_class[part == each]):
+            rows = np.flatnonzero((part == each) & (size_class == size))
             own = runtime.search(scorer, k + int(sizes[rows].max()) - 1, rows)
             found.neighbor[rows], found.score[rows] = own.first(k, units[own.neighbor] != units[rows, None])
     return found

@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from simcli.data.dataset import Array, Dataset, starts_of
+from simcli.data.dataset import Array, Dataset, split_at_changes, starts_of
 from simcli.errors import SimcliError, plural
 from simcli.features.target import class_codes, is_quantity
 
@@ -151,7 +151,7 @@ def latest(population: Population, times: Array, owners: Array, share: float) ->
 def _members(codes: Array) -> list[Array]:
     """The positions of each code."""
     order = codes.argsort(kind="stable")
-    return np.split(order, np.flatnonzero(np.diff(codes[order])) + 1)
+    return split_at_changes(order, codes[order])
 
 
 def _units_by_class(population: Population) -> list[Array]:

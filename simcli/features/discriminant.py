@@ -49,7 +49,7 @@ def _steps(rows: Array, classes: Array, same: bool) -> Array:
         for block in np.split(own, range(64, len(own), 64)) if len(ends) else ():
             apart = (-2 * block) @ ends.T + squares
             apart += np.einsum("ij,ij->i", block, block)[:, None]
-            # Int16Screen, so that a tie is not settled by last bits that depend on the columns' units.
+            # Rounded, so that a tie is not settled by last bits that depend on the columns' units.
             apart = apart.astype(np.float32)
             for _ in range(min(_NEAREST + same, len(ends))):  # of its own class, a row first finds itself
                 nearest = apart.argmin(axis=1)

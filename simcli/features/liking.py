@@ -5,8 +5,8 @@ from typing import Literal
 
 import numpy as np
 
-from simcli.data.dataset import Array, Dataset, Picked, Sparse, starts_of
-from simcli.data.storage import CACHE_CELLS, has_gaps, is_binary, pieces, to_sparse
+from simcli.data.dataset import Array, Dataset, Sparse
+from simcli.data.storage import has_gaps, is_binary, only, pieces, to_sparse
 from simcli.errors import SimcliError
 
 type Feedback = Literal["ratings", "counts", "sets"]
@@ -39,34 +39,6 @@ def feedback_of(data: Dataset, implicit: bool = False) -> tuple[Sparse, Feedback
     top, middle = table.cells.max(), np.median(_sample(table.cells))
     are_stars = data.kind == "ratings" or (top <= _MOST_STARS and middle > max(top / 2, 1))
     return table, "ratings" if are_stars or table.cells.min() < 0 else "counts"
-
-
-def only(table: Sparse, kept: Array) -> Sparse:
-    """The cells under a mask."""
-    if kept.all():
-        return table
-    times = None if table.times is None else table.times[kept]
-    starts = starts_of(kept)[table.starts]
-    return replace(table, starts=starts, columns=table.columns[kept], cells=table.cells[kept], times=times)
-
-
-def without_unused_columns(data: Dataset) -> Dataset:
-    """A LIBSVM file can name millions of columns and fill a few. Any other data comes back as it is."""
-    values = data.values
-    if not (isinstance(values, Sparse) and values.width > max(CACHE_CELLS, len(values.cells))):
-        return data
-    used, columns = np.unique(values.columns, return_inverse=True)
-    values = replace(values, columns=columns.astype(np.int32), width=len(used))
-    return replace(data, columns=Picked(data.columns, used), values=values)
-
-
-def column_totals(table: Sparse, cells: Array | None = None) -> Array:
-    """The sum of `cells` in each column, or else the number of its cells."""
-    totals, step = np.zeros(table.width), max(CACHE_CELLS, table.width)
-    for at in range(0, len(table.columns), step):  # in pieces, since bincount copies what it is given
-        weights = None if cells is None else cells[at : at + step]
-        totals += np.bincount(table.columns[at : at + step], weights, table.width)
-    return totals
 
 
 def scale_of(ratings: Array) -> tuple[float, float]:

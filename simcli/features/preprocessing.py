@@ -30,8 +30,9 @@ class Preprocessing:
         weights = np.ones(len(features))
         names = np.array([name.casefold() for name in features], object)
         for name, weight in self.weights.items():
-            at = np.flatnonzero(names == name.casefold())
-            if not len(at):
+            alike = list(np.flatnonzero(names == name.casefold()))
+            at = [place for place in alike if features[place] == name] or alike
+            if not at:
                 raise SimcliError(
                     f"--weight: {name!r} is not a feature of {data.source}.{suggest(name, features)}"
                 )

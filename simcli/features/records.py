@@ -9,12 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simcli.data.dataset import Array, Compound, Sparse, starts_of
+from simcli.data.dataset import Array, Compound, Sparse, ranges, starts_of
 from simcli.features import text
 from simcli.features.acronyms import expansions
 
 _WITHIN_WORD = re.compile(r"(?<=\w)[-/.'’](?=\w)")
-_ZERO_FRACTION = re.compile(r"(?<=\d)\.00?(?![\w.])")
+_MARKED_NUMBER = re.compile(r"(?<!\d)(\d+(?:[.,]\d+)*)([.,])(\d+)")
+_FRACTION = re.compile(r"(?<![\d/])(\d)/(\d\d?)(?![/\d])")
 _LETTER, _DIGIT = re.compile(r"[^\W\d]"), re.compile(r"\d")
 
 # What a whole word weighs beside one of its trigrams. A changed letter is most often a slip, and a changed
@@ -34,13 +35,25 @@ class Occurrences(NamedTuple):
 
 
 def record_words(cell: str) -> list[str]:
-    """KX-TG93 and KXTG93 are one word, as are (555) 010-22 and 55501022, or 12.00 and 12."""
+    """KX-TG93 and KXTG93 are one word, as are (555) 010-22 and 55501022, or 12.00 and 12.
+
+    A letter stands in for the mark in 1.5 and 3/4, which keeps them from 15 and 34.
+    """
     if cell.isalnum():
         return text.words_of(cell)
-    cell = _ZERO_FRACTION.sub("", cell)
-    if _LETTER.search(cell):
+    has_letters = _LETTER.search(cell)
+    cell = _FRACTION.sub(r"\1o\2", _MARKED_NUMBER.sub(_spelt_decimal, cell))
+    if has_letters:
         return text.words_of(_WITHIN_WORD.sub("", cell))
     return "".join(text.words_of(cell)).split()
+
+
+def _spelt_decimal(number: re.Match[str]) -> str:
+    """With more digits after it, or a second time, a mark may part thousands, a phone number or a date."""
+    whole, mark, fraction = number.groups()
+    if mark in whole or (len(fraction) > 2 and whole != "0"):
+        return number[0]
+    return f"{whole}p{fraction.rstrip('0')}".removesuffix("p")
 
 
 class RecordTerms:
@@ -108,8 +121,7 @@ def _word_weight(word: str) -> float:
 def _expanded(starts: Array, segments: Array) -> tuple[Array, Array]:
     """For each member of these segments: its segment's place among them, and its own position."""
     first, lengths = starts[segments], starts[segments + 1] - starts[segments]
-    owner = np.repeat(np.arange(len(segments)), lengths)
-    return owner, (first - starts_of(lengths)[:-1])[owner] + np.arange(len(owner))
+    return np.repeat(np.arange(len(segments)), lengths), ranges(lengths, first)
 
 
 def _heaviest(found: Occurrences) -> tuple[Array, Array, Array]:

@@ -44,9 +44,7 @@ class Columns(ABC):
 
     @cached_property
     def varies(self) -> Array:
-        """0.3 and 0.1 + 0.2 differ only by rounding, which scaling must not blow up."""
-        whole = (self.low % 1 == 0) & (self.high % 1 == 0)
-        return np.asarray(self.high > self.low + np.where(whole, 0, 2 * np.spacing(abs(self.low))))
+        return np.asarray((self.high > self.low) & ~is_rounding(self.low, self.high))
 
     @cached_property
     def _unit(self) -> Array:
@@ -169,3 +167,8 @@ SCALINGS: dict[str, Callable[[Columns], Affine]] = {
     "minmax": lambda c: c.scaling(c.low, c.high - c.low),
     "robust": _robust,
 }
+
+
+def is_rounding(low: Array, high: Array) -> Array:
+    """0.3 and 0.1 + 0.2 differ only by rounding, which scaling must not blow up."""
+    return np.asarray((high <= low + 2 * np.spacing(abs(low))) & ((low % 1 != 0) | (high % 1 != 0)))

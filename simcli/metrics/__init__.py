@@ -105,7 +105,7 @@ def _one(spec: str) -> Metric:
         name = name.casefold()
         if (found := _find(name)) is None:
             raise SimcliError(f"No metric is called {name!r}.{suggest(name, CATALOGUE)} See: simcli metrics")
-        return _configured(found[1], name, settings)
+        return _configured(found[1], name, [setting.casefold() for setting in settings])
 
     with custom.blamed(spec):
         return custom.checked(_configured(custom.load(f"{path}.py", name), name, settings)).but(path=spec)
@@ -114,7 +114,8 @@ def _one(spec: str) -> Metric:
 def _configured(entry: Entry, name: str, settings: list[str]) -> Metric:
     known, values = parameters_of(entry) if settings else {}, dict[str, float | str]()
     for setting in settings:
-        key, _, number = setting.casefold().partition("=")
+        key, _, number = setting.partition("=")
+        key = key if key in known else next((k for k in known if k.casefold() == key.casefold()), key)
         if key not in known:
             takes = f"It takes {' and '.join(known)}." if known else "It takes none."
             raise SimcliError(f"{name} has no parameter {key!r}. {takes}")

@@ -192,15 +192,25 @@ def arc(squared_chord: Any) -> Any:
     return 2 * EARTH_RADIUS * np.arcsin(np.minimum(np.sqrt(squared_chord) / 2, 1))
 
 
+def _says_longitude(name: str) -> list[int]:
+    """How strongly, against latitude: by whole words first, since "colony_lat" holds both."""
+    name = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()
+    patterns = r"(?<![a-z])({})(?![a-z])", "{}"
+    return [
+        len(re.findall(pattern.format("longitude|long|lon|lng"), name))
+        - len(re.findall(pattern.format("latitude|lat"), name))
+        for pattern in patterns
+    ]
+
+
 def _onto_sphere(reference: Reference) -> Callable[[Array], Array]:
     if len(reference.columns) != 2:
         raise SimcliError(
             f"haversine takes 2 columns, latitude and longitude, not {len(reference.columns)}."
             " Pick them with --columns LAT,LON."
         )
-    first, second = (name.casefold() for name in reference.columns)
-    swapped = "lon" in first or "lng" in first or re.search(r"(^|[^a-z])lat|latitude", second)
-    order = [1, 0] if swapped else [0, 1]
+    first, second = map(_says_longitude, reference.columns)
+    order = [1, 0] if first > second else [0, 1]
 
     def embed(rows: Array) -> Array:
         degrees = rows[:, order]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from simcli.data.dataset import Array, starts_of
+from simcli.data.dataset import Array, ranges
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class NeighborGraph:
         """From 0."""
         if len(self.counts) and self.counts.min() == self.counts.max():
             return np.tile(np.arange(self.counts[0]), len(self.counts))
-        return np.asarray(np.arange(len(self.neighbor)) - np.repeat(starts_of(self.counts)[:-1], self.counts))
+        return ranges(self.counts)
 
     def only(self, kept: Array) -> NeighborGraph:
         if kept.all():

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from simcli.data.dataset import Array
+from simcli.data.dataset import Array, split_at_changes
 from simcli.parallel.workers import Workers, checkpoint
 from simcli.scoring.blocks import split
 from simcli.scoring.scorer import Scorer, Scores
@@ -74,7 +74,7 @@ def _overlapping_suffice(query: Query) -> bool:
 def _bands(rows: Array, work: Array, kept: Array, room: int) -> list[Array]:
     """Each band keeps at most about `room` candidates, and takes a fraction of a second."""
     load = np.cumsum(np.maximum(kept / max(room, 1), work / _BAND_WORK + 2**-14))
-    return np.split(rows, np.flatnonzero(np.diff(np.ceil(load))) + 1)
+    return split_at_changes(rows, np.ceil(load))
 
 
 def _by_sorting(query: Query, band: Array) -> NeighborGraph:

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.spatial.distance import cdist
 
@@ -55,3 +56,12 @@ def test_a_learned_metric_never_sees_the_label_of_the_row_left_out():
     random = np.random.default_rng(0)
     table = labelled(random.normal(size=(150, 5)), random.permutation(150) % 2)
     assert simcli.classify(table, "forest:trees=12", loo=True)["accuracy"][0] < 0.62
+
+
+def test_strings_that_share_no_trigram_are_not_alike_when_refitting_would_be_slow(monkeypatch):
+    monkeypatch.setattr(leave_one_out, "_REFIT_CELLS", 0)
+    words = [letter * 4 for letter in "abcdefghijklmnopqrstuvwxyz"]
+    table = pd.DataFrame({"word": [*words, "aaaa b", "zzzz y"], "label": [0, 1] * 14})
+    rows = simcli.classify(table, "trigram", loo=True, type="word=text", id="none").attrs["details"]["rows"]
+    assert not (rows["score"][1:25] > 0).any()
+    assert rows["nearest"][[0, 25]].astype(int).tolist() == [26, 27]

@@ -182,3 +182,15 @@ def test_a_small_job_loads_no_slow_library(command):
     slow = "{'pandas', 'scipy', 'sklearn', 'numba'}"
     script = f"import sys, simcli.cli.program as p; p.run(sys.argv[1:]); assert not {slow} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", script, "match", "shops.csv", "leads.csv"], check=True)
+
+
+@pytest.mark.parametrize(
+    ("dose", "same", "other"),
+    [("1.5", "1,50", "15"), ("0.125", "0.1250", "0125"), ("3/4", "3/4", "34"), ("12", "12.00", "1200")],
+)
+def test_a_mark_that_changes_a_number_counts(dose, same, other):
+    def doses(*amounts):
+        return pd.DataFrame({"name": [*(f"Warfarin {amount} mg tablet" for amount in amounts)]})
+
+    found = simcli.match(doses(dose, "70"), doses(other, same), id="none", threshold=0)
+    assert (int(found["b"][0]), found["score"][0]) == (1, pytest.approx(1))

@@ -165,3 +165,16 @@ def test_the_rules_for_rows_with_gaps_count_tags_and_text():
         simcli.pairwise(rows, missing="error", **options)
     with pytest.raises(simcli.SimcliError, match="min_filled=4 leaves no row"):
         simcli.pairwise(rows, missing="drop", min_filled=4, **options)
+
+
+@pytest.mark.parametrize("transform", ["log1p", "binary"])
+def test_a_transform_leaves_places_alone(transform):
+    rows = pd.DataFrame({"lat": [60.5, 60.5, -50.5], "lng": [10.5, -20.5, 10.5], "size": [0.0, 9.0, 2.5]})
+    by_hand = rows.assign(size=(np.log1p if transform == "log1p" else np.sign)(rows["size"]))
+    found = simcli.pairwise(rows, "mixed", transform=transform)
+    assert_close(found.to_numpy(), simcli.pairwise(by_hand, "mixed", type="size=number").to_numpy())
+
+
+def test_words_are_parted_at_a_trademark_sign_and_a_hebrew_hyphen():
+    assert text.words_of("Fizz™ Zero") == ["fizz", "zero"]
+    assert text.words_of("בית\u05beספר") == ["בית", "ספר"]

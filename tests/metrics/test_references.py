@@ -3,6 +3,7 @@
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 from scipy.spatial.distance import cdist, squareform
@@ -148,3 +149,21 @@ def test_chemfps_hit_counts(metric):
     queries, targets = public("fingerprints/chebi_queries.fps.gz"), public("fingerprints/chebi_rdmaccs.fps")
     hits = simcli.neighbors(queries, metric, against=targets, threshold=0.7)["query"].value_counts()
     assert [hits[name] for name in simcli.load(queries).ids[:10]] == [4, 179, 40, 32, 1, 3, 28, 11, 46, 7]
+
+
+@pytest.mark.parametrize(
+    ("latitude", "longitude"),
+    [
+        ("colony_lat", "colony_lon"),
+        ("LondonLatitude", "LondonLongitude"),
+        ("salonlat", "salonlng"),
+        ("colony_lat", "plate_lon"),
+        ("lat", "east"),
+        ("north", "long"),
+    ],
+)
+def test_haversine_tells_its_columns_apart_in_either_order(latitude, longitude):
+    table = pd.DataFrame({latitude: [60.5, 60.5], longitude: [10.5, 20.5]})
+    expected = 6371.0088 * sklearn.haversine_distances(np.radians(table))
+    for ordered in table, table.iloc[:, ::-1]:
+        assert_close(simcli.pairwise(ordered, "haversine").to_numpy(), expected)

@@ -90,3 +90,14 @@ def test_an_edited_formula_never_finds_stale_code(term, before, written):
 def test_a_slip_is_explained(term, message, written):
     with pytest.raises(SimcliError, match=message):
         matrix([[1, 2], [3, 4]], written(term))
+
+
+def test_a_parameter_and_its_value_keep_their_capitals(tmp_path):
+    (file := tmp_path / "mine.py").write_text(
+        "from simcli import Metric\n"
+        "def mine(K=1.0, unit='m'):\n"
+        "    factor = K * {'m': 1, 'M': 10}[unit]\n"
+        "    return Metric(kind='distance', sums=[lambda x, y: abs(x - y)], finish=lambda s: factor * s)\n"
+    )
+    assert matrix([[0], [3]], f"{file}:mine:K=2:unit=M")[0, 1] == 60
+    assert matrix([[0], [3]], f"{file}:mine:k=2")[0, 1] == 6

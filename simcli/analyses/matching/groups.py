@@ -7,7 +7,7 @@ from simcli.analyses.matching import cutoff
 from simcli.analyses.matching.cutoff import Cutoff, beyond
 from simcli.analyses.matching.links import LIST_LENGTH, ROUNDS, Pairs
 from simcli.analyses.matching.similarity import Similarity
-from simcli.data.dataset import Array, starts_of
+from simcli.data.dataset import Array, ranges, starts_of
 
 _NEAREST = 16  # the nearer half may be duplicates, and the farther half are the rivals
 _LEAST = 0.15  # no cut-off that is found from the scores lies lower
@@ -106,7 +106,7 @@ class Groups:
         starts, taken = starts_of(sizes), np.minimum(sizes, _SAMPLED)
         counts = taken[a] * taken[b]
         begins, edge = starts_of(counts)[:-1], np.arange(len(a)).repeat(counts)
-        places = np.divmod(np.arange(len(edge)) - begins[edge], taken[b][edge])
+        places = np.divmod(ranges(counts), taken[b][edge])
         i, j = (members[starts[g] + at * sizes[g] // taken[g]] for g, at in zip((a[edge], b[edge]), places))
         scores = self.score(i, j, self.similarity.pairs(i, j))
         mean, lowest = np.add.reduceat(scores, begins) / counts, np.minimum.reduceat(scores, begins)

@@ -6,9 +6,9 @@ import numpy as np
 
 from simcli.analyses.ratings.training import Training
 from simcli.data.dataset import Array, Sparse, starts_of
+from simcli.data.storage import only
 from simcli.errors import Note, SimcliError, plural
 from simcli.evaluate import splits
-from simcli.features.liking import only
 
 _SHARE = 0.2
 _FOLDS = 5

@@ -7,7 +7,7 @@ import numpy as np
 from simcli.analyses.ratings.model import Model, TopItems
 from simcli.analyses.ratings.settings import LIKING, Setting
 from simcli.analyses.ratings.training import Training
-from simcli.data.dataset import Array, starts_of
+from simcli.data.dataset import Array, ranges, split_at_changes
 from simcli.parallel.workers import Workers
 from simcli.scoring.blocks import split
 
@@ -24,7 +24,7 @@ def bands(model: Model, raters: Array, n: int, workers: Workers) -> list[Array]:
     def parts() -> Iterator[Array]:
         for at in split(np.arange(len(raters)), min(model.band_raters, -(-len(raters) // workers.jobs))):
             load = np.cumsum(sizes[at]) // workers.band_memory
-            yield from np.split(raters[at], np.flatnonzero(np.diff(load)) + 1)
+            yield from split_at_changes(raters[at], load)
 
     return list(parts())
 
@@ -49,17 +49,12 @@ def with_popular(listed: Array, raters: Array, training: Training) -> Array:
     # The items needed are among the first n, and one more for each rating.
     counts = np.minimum(n + np.diff(own.starts), len(training.most_popular))
     place = np.arange(len(raters)).repeat(counts)
-    item = training.most_popular[_ranks(counts)]
+    item = training.most_popular[ranges(counts)]
     on_list = np.nonzero(listed >= 0)
     taken = np.hstack([own.rows.astype(np.int64) * width + own.columns, on_list[0] * width + listed[on_list]])
     is_new = ~np.isin(place * width + item, taken)
     place, item = place[is_new], item[is_new]
-    rank = (listed >= 0).sum(axis=1)[place] + _ranks(np.bincount(place, minlength=len(raters)))
+    rank = (listed >= 0).sum(axis=1)[place] + ranges(np.bincount(place, minlength=len(raters)))
     listed = listed.copy()
     listed[place[rank < n], rank[rank < n]] = item[rank < n]
     return listed
-
-
-def _ranks(counts: Array) -> Array:
-    """From 0 to each count in turn."""
-    return np.asarray(np.arange(counts.sum()) - starts_of(counts)[:-1].repeat(counts))

@@ -12,7 +12,7 @@ from simcli.analyses.ratings.reasons import Reasons, strongest
 from simcli.analyses.ratings.settings import LIKING, Setting
 from simcli.analyses.ratings.training import Training
 from simcli.data.dataset import Array, Sparse
-from simcli.features.liking import only
+from simcli.data.storage import only
 from simcli.parallel.workers import checkpoint
 from simcli.scoring.blocks import split
 from simcli.scoring.fitted import FitOptions

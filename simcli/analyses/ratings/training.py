@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from simcli.data.dataset import Array, Dataset, Sparse
-from simcli.data.storage import find_cell, transposed
+from simcli.data.storage import column_totals, find_cell, only, transposed
 from simcli.errors import SimcliError
-from simcli.features.liking import Feedback, column_totals, feedback_of, liking, only
+from simcli.features.liking import Feedback, feedback_of, liking
 from simcli.jit import Kernel
 
 _LARGEST = 1e60  # the spread of squared errors takes fourth powers

@@ -6,9 +6,9 @@ from functools import partial
 import numpy as np
 
 from simcli.data.dataset import Array, Dataset, Sparse
-from simcli.data.storage import transposed
+from simcli.data.storage import transposed, without_unused_columns
 from simcli.errors import SimcliError
-from simcli.features.liking import feedback_of, liking, without_unused_columns
+from simcli.features.liking import feedback_of, liking
 from simcli.metrics.ease.fit import fit_weights
 from simcli.metrics.ease.links import LINKS
 from simcli.metrics.ease.weights import Weights

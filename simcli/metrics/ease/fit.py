@@ -9,8 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from simcli.data.dataset import Array, Sparse
-from simcli.data.storage import to_dense, transposed
-from simcli.features.liking import column_totals
+from simcli.data.storage import column_totals, to_dense, transposed
 from simcli.metrics.ease import loops, penalty
 from simcli.metrics.ease.links import item_bands, strongest_links
 from simcli.metrics.ease.loops import PANEL

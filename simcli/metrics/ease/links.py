@@ -8,8 +8,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from simcli.data.dataset import Array, Sparse, starts_of
-from simcli.features.liking import only
+from simcli.data.dataset import Array, Sparse, split_at_changes, starts_of
+from simcli.data.storage import only
 from simcli.metrics.ease.weights import Catalogue, CoreFirst
 from simcli.parallel.workers import Workers
 from simcli.search.heaps import COST, EMPTY, NEIGHBOR
@@ -24,7 +24,7 @@ _BAND_CELLS = 2**16
 def item_bands(by_item: Sparse, start: int, stop: int) -> list[Array]:
     """Runs of items that hold about as many cells each."""
     load = by_item.starts[start:stop] // _BAND_CELLS
-    return np.split(np.arange(start, stop), np.flatnonzero(np.diff(load)) + 1) if stop > start else []
+    return split_at_changes(np.arange(start, stop), load) if stop > start else []
 
 
 def strongest_links(

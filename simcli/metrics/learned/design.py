@@ -112,7 +112,7 @@ def _category(column: int, cells: Array, targets: Array) -> Part:
 
 
 def _compound(column: Compound, data: Dataset, targets: Array) -> Part:
-    """Vectors and bits as they are. Of tags and text, the terms that go most with the targets."""
+    """Bits, and vectors at length 1. Of tags and text, the terms that go most with the targets."""
     if column.type in ("vector", "bits"):
         cells = (Vectors if column.type == "vector" else Fingerprints)(column)
         return lambda data: np.nan_to_num(to_dense(cells.encode(data)[0]))

@@ -18,6 +18,7 @@ from simcli.scoring.contributions import Contributions
 from simcli.scoring.fitted import FitOptions, FittedMetric
 from simcli.scoring.properties import Properties
 from simcli.scoring.scorer import Scorer, Scores
+from simcli.scoring.sums.sparse_loops import first_from
 from simcli.scoring.workload import Workload
 
 _KINDS = ("blend", "random", "extra")
@@ -108,10 +109,7 @@ def _count_meetings(leaves: Array, members: Array, member_leaves: Array, out: Ar
         rows, ordered = members[tree], member_leaves[tree]
         for i in range(len(out)):
             leaf, line = leaves[tree, i], out[i]
-            at, high = 0, len(ordered)
-            while at < high:
-                middle = (at + high) // 2
-                at, high = (middle + 1, high) if ordered[middle] < leaf else (at, middle)
+            at = first_from(ordered, 0, len(ordered), leaf)
             while at < len(ordered) and ordered[np.uint64(at)] == leaf:
                 line[np.uint64(rows[np.uint64(at)])] += 1
                 at += 1

@@ -34,6 +34,8 @@ class FittedMixed(FittedMetric[MixedRows]):
         given.refuse_all(
             metric.name, but=("scale", "transform", "weights", "missing", "min_overlap", "shrink")
         )
+        places = list(zip(*(_columns_of(data, kind) for kind in ("latitude", "longitude"))))
+        self.is_place = np.isin(np.arange(len(data.columns)), places)
         self.transform, self.fill = given.transform, None
         if given.missing in ("mean", "zero"):
             self.fill = steps.fill_values(steps.Rows.of(self._dense(data)), given.missing == "mean")
@@ -42,7 +44,6 @@ class FittedMixed(FittedMetric[MixedRows]):
         weights = np.ones(width + len(data.compounds)) if weights is None else weights
 
         # In the order of their names, so that the order of the file's columns changes no bit.
-        places = list(zip(*(_columns_of(data, kind) for kind in ("latitude", "longitude"))))
         alone = set(np.flatnonzero(weights[:width]).tolist()).difference(*places)
         self.scalars = sorted(alone, key=lambda at: (data.columns[at], at))
         self.scales = [scalars.fit_scale(data, at, values[:, at]) for at in self.scalars]
@@ -102,7 +103,10 @@ class FittedMixed(FittedMetric[MixedRows]):
         cells = len(data.ids) * len(data.columns)
         if isinstance(data.values, Sparse) and (cells > DENSE_LIMIT or len(data.columns) > WIDE_FROM):
             raise SimcliError(f"mixed needs every cell of {data.source}, which is too sparse. Use cosine.")
-        rows = steps.transform(self.transform, steps.densify(steps.Rows.of(data)))
+        rows = steps.densify(steps.Rows.of(data))
+        if self.transform:  # which has no meaning for degrees
+            numbers = steps.transform(self.transform, replace(rows, values=rows.dense * ~self.is_place))
+            rows = replace(rows, values=np.where(self.is_place, rows.dense, numbers.dense))
         rows = rows if self.fill is None else steps.fill(self.fill, rows)
         return replace(data, values=np.asarray(rows.values, float))
 

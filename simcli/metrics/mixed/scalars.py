@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from simcli.data.dataset import Array, Dataset
+from simcli.features.statistics import is_rounding
 from simcli.jit.lanes import capped
 
 type Scale = Callable[[Array], Array]  # cells that end up 1 or more apart have nothing in common
@@ -21,7 +22,7 @@ def fit_scale(data: Dataset, column: int, cells: Array) -> Scale:
     if data.types.get(column) == "ordered":
         return partial(_by_range, levels[0], levels[-1])
     # Values that differ only by rounding, as 0.3 and 0.1 + 0.2 do, share a rank.
-    first = np.append(True, ~_is_rounding(levels[:-1], levels[1:]))
+    first = np.append(True, ~is_rounding(levels[:-1], levels[1:]))
     counts = np.add.reduceat(counts, np.flatnonzero(first))
     ranks = (np.cumsum(counts) - counts / 2)[np.cumsum(first) - 1]
     return partial(_by_rank_and_range, levels, (ranks - ranks[0]) / (ranks[-1] - ranks[0]))
@@ -37,12 +38,8 @@ def capped_difference(x: Any, y: Any, cap: Any, _: Any) -> Any:
     return capped(abs(x - y), cap)
 
 
-def _is_rounding(low: Array, high: Array) -> Array:
-    return np.asarray((high - low <= 2 * np.spacing(abs(low))) & ((low % 1 != 0) | (high % 1 != 0)))
-
-
 def _differ_by_rounding(levels: Array) -> bool:
-    return bool(_is_rounding(levels[:-1], levels[1:]).all())
+    return bool(is_rounding(levels[:-1], levels[1:]).all())
 
 
 def _differs_from(constant: float, cells: Array) -> Array:

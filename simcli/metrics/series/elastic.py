@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from simcli.data.dataset import Array, Dataset
+from simcli.data.dataset import Array, Dataset, split_at_changes
 from simcli.jit.lanes import LANES
 from simcli.metrics.series.costs import Elastic
 from simcli.metrics.series.fitted import Alignment, FittedSeries
@@ -78,7 +78,7 @@ class ElasticScorer(Scorer[Series]):
                 totals[part] = sum(front.totals() for front in fronts)
         elif len(known):
             known = known[np.argsort(i[known], kind="stable")]
-            for part in np.split(known, np.flatnonzero(np.diff(i[known])) + 1):
+            for part in split_at_changes(known, i[known]):
                 totals[part] = self._totals(i[part[:1]], j[part])[0]
         return self._scores(totals)
 
