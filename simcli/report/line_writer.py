@@ -130,8 +130,10 @@ def _write_lines(
         for column in range(len(tokens)):
             end = _copy(joints, joint_marks, column, lines, end)
             if is_name[column]:
-                prefetch(known_marks, tokens[column, np.uint64(min(row + 16, last))])
-                prefetch(known, known_marks[np.uint64(tokens[column, np.uint64(min(row + 8, last))])])
+                prefetch(known_marks, tokens[column, np.uint64(min(row + 32, last))])
+                soon = known_marks[np.uint64(tokens[column, np.uint64(min(row + 16, last))])]
+                prefetch(known, soon + 1)
+                prefetch(known, soon + _STRIDE)
                 end = _copy(known, known_marks, tokens[column, row], lines, end)
             else:
                 end = _copy(fresh, fresh_marks, tokens[column, row], lines, end)

@@ -16,6 +16,7 @@ from simcli.search import exhaustive
 from simcli.search.graph import NeighborGraph
 from simcli.search.heaps import Heaps
 from simcli.search.query import Query
+from simcli.search.scattered import ScatteredSearch
 
 _BAND_WORK = 2**24
 
@@ -36,9 +37,10 @@ def sparse_search(query: Query, rows: Array, workers: Workers) -> Iterator[Neigh
     bands = _bands(rows, work, np.full(len(rows), query.k), exhaustive.heap_room(workers))
     # Offering a score to its other row strays all over memory, which pays only if few scores get in.
     halves = bool(route.crowded or work.mean() > 200 * query.k) and scorer.is_symmetric_on(rows)
-    return exhaustive.scan(query, _feed_crowded if route.crowded else _feed_overlapping).run(
-        bands, workers, halves
-    )
+    feed: exhaustive.Feed = _feed_crowded if route.crowded else _feed_overlapping
+    if ScatteredSearch.suits(query, scorer, route, rows):
+        feed, halves = partial(_feed_overlapping, scattered=ScatteredSearch(query, scorer, route)), False
+    return exhaustive.scan(query, feed).run(bands, workers, halves)
 
 
 def is_sparse(scorer: Scorer[Any]) -> bool:
@@ -102,13 +104,16 @@ def _feed_crowded(query: Query, heaps: Heaps, band: Array, half: bool) -> None:
         heaps.offer_block(*scores, query.sign, first, first, i, query.need, 0)
 
 
-def _feed_overlapping(query: Query, heaps: Heaps, band: Array, half: bool) -> None:
+def _feed_overlapping(
+    query: Query, heaps: Heaps, band: Array, half: bool, scattered: ScatteredSearch | None = None
+) -> None:
     count = query.scorer.shape[0]
     heap_of = np.arange(count) if half else np.empty(count, np.int64)
     if not half:
         heap_of[band] = np.arange(len(band))
     needs_differ = query.need.max() > query.scorer.least
-    for i, j, scores in overlapping(query.scorer, band, half, query.batch):
+    batches = scattered.contenders(band) if scattered else overlapping(query.scorer, band, half, query.batch)
+    for i, j, scores in batches:
         if half:
             cost = query.sign * scores.score
             for to, other in ((i, j), (j, i)):

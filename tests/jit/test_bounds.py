@@ -29,6 +29,7 @@ simcli.neighbors(pd.DataFrame({"x": random.random(1031), "genres": tags}), "mixe
 counts = scipy.sparse.random_array((1031, 40_001), density=0.001, format="csr", rng=random)
 simcli.neighbors(counts, "cosine", k=3)
 simcli.neighbors(counts, "manhattan", k=3)
+simcli.neighbors(scipy.sparse.random_array((12_001, 1009), density=0.004, rng=random), "cosine", k=3)
 
 rated = scipy.sparse.random_array((307, 211), density=0.2, rng=random)
 stars = random.integers(1, 6, rated.nnz)

@@ -29,11 +29,11 @@ class FusedFinish:
         return score, kernel(sums, i.ravel(), j, *self.own, *self.bounds, noise, score.ravel())
 
 
-def _arguments(kinds: tuple[int, ...]) -> Any:
+def gathering(kinds: tuple[int, ...]) -> Any:
     """A function that gathers a pair's arguments, built from the last to the first."""
     if not kinds:
         return lambda total, xs, i, ys, j: ()
-    kind, slot, before = kinds[-1], kinds[:-1].count(kinds[-1]), _arguments(kinds[:-1])
+    kind, slot, before = kinds[-1], kinds[:-1].count(kinds[-1]), gathering(kinds[:-1])
 
     def arguments(total: float, xs: Array, i: Any, ys: Array, j: Any) -> Any:
         value = total if kind == PAIRED else xs[slot, i] if kind == QUERY else ys[slot, j]
@@ -44,7 +44,7 @@ def _arguments(kinds: tuple[int, ...]) -> Any:
 
 @cache
 def _kernel(finish: Callable[..., Any], kinds: tuple[int, ...], whole: bool) -> Kernel:
-    arguments = _arguments(kinds)
+    arguments = gathering(kinds)
 
     def fused_finish(
         totals: Array, i: Array, j: Array, xs: Array, ys: Array, low: float, high: float, noise: float,

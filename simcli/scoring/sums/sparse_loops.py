@@ -77,6 +77,11 @@ def first_from(members: Array, low: int, high: int, wanted: int) -> int:
     return low + 1
 
 
+def first_spot(row: Any, mask: int) -> Any:
+    """Where to look for a row in a hash table of `mask + 1` places."""
+    return np.uint64((row * _GOLDEN & 2**32 - 1) * (mask + 1) >> 32)
+
+
 def _adding(terms: tuple[SparseTerm, ...], slot: int) -> Any:
     """One function that adds a common cell to every sum from `slot` on, and counts it in the last slot."""
 
@@ -136,6 +141,7 @@ def accumulator(terms: tuple[SparseTerm, ...]) -> Kernel:
                 begin, end = index[c], index[c + 1]
                 if half:  # the later rows follow this one's own place in the column
                     begin, soon = places[at] + 1, min(at + 4, len(places) - 1)
+                    prefetch(index, columns[min(at + 16, len(places) - 1)] + 1)
                     for ahead in range(places[soon], min(places[soon] + 512, index[columns[soon] + 1]), 16):
                         prefetch(members, ahead)
                         prefetch(their_cells, ahead)
@@ -148,7 +154,7 @@ def accumulator(terms: tuple[SparseTerm, ...]) -> Kernel:
                     for e in range(len(others)):
                         spot = np.uint64(others[e])
                         if hashed:
-                            spot = np.uint64((others[e] * _GOLDEN & 2**32 - 1) * (mask + 1) >> 32)
+                            spot = first_spot(others[e], mask)
                             while (running[spot, counter] != 0) & (owners[spot] != others[e]):
                                 spot = np.uint64((np.int64(spot) + 1) & mask)
                         seen[np.uint64(count)], owners[spot] = spot, others[e]
