@@ -3,7 +3,7 @@
 import os
 import threading
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import Any
@@ -67,7 +67,7 @@ class Workers:
             pool.shutdown(wait=False, cancel_futures=True)
 
 
-def in_order[Item](submit: Callable[[Item], Any], items: Sequence[Item], window: int) -> Iterator[Any]:
+def in_order[Item](submit: Callable[[Item], Any], items: Iterable[Item], window: int) -> Iterator[Any]:
     """The futures' results, with at most `window` of them in flight."""
     flying: deque[Any] = deque()
     for item in items:

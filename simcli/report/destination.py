@@ -5,12 +5,15 @@ import stat
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
+from itertools import chain
 from typing import BinaryIO
 
 from simcli.errors import SimcliError
 
 _BUFFER = 2**16
 _BATCH = 2**21
+_BATCHES_AHEAD = 4
 _drafts: set[str] = set()
 
 
@@ -64,11 +67,12 @@ def pour(chunks: Iterable[bytes], file: BinaryIO) -> None:
     if batch := _batch(chunks):
         from concurrent.futures import ThreadPoolExecutor
 
+        from simcli.parallel.workers import in_order
+
         with ThreadPoolExecutor(1) as writer:
-            while batch:
-                written = writer.submit(lambda parts: file.write(b"".join(parts)), batch)
-                batch = _batch(chunks)
-                written.result()
+            submit = partial(writer.submit, lambda parts: file.write(b"".join(parts)))
+            for _ in in_order(submit, chain([batch], iter(partial(_batch, chunks), [])), _BATCHES_AHEAD):
+                pass
 
 
 def _batch(chunks: Iterator[bytes]) -> list[bytes]:

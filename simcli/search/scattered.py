@@ -63,7 +63,8 @@ class ScatteredSearch:
             found = find(
                 route.x.starts, route.x.columns, route.x.cells, *route.index[:3], route.parameters,
                 route.weights, self.query_sums, self.their_sums, band, route.work, k, query.sign,
-                *scorer.fused.bounds, query.decimals, scorer.noise, table, *scratch, least, progress, where, sums,
+                *scorer.fused.bounds, query.decimals, scorer.noise, table, *scratch, least,
+                progress, where, sums,
             )  # fmt: skip
             if found:
                 (i, j), (total, overlap) = where[:, :found], sums[:, :found]
