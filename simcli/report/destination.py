@@ -70,9 +70,13 @@ def pour(chunks: Iterable[bytes], file: BinaryIO) -> None:
         from simcli.parallel.workers import in_order
 
         with ThreadPoolExecutor(1) as writer:
-            submit = partial(writer.submit, lambda parts: file.write(b"".join(parts)))
-            for _ in in_order(submit, chain([batch], iter(partial(_batch, chunks), [])), _BATCHES_AHEAD):
+            batches = chain([batch], iter(partial(_batch, chunks), []))
+            for _ in in_order(partial(writer.submit, _write, file), batches, _BATCHES_AHEAD):
                 pass
+
+
+def _write(file: BinaryIO, batch: list[bytes]) -> None:
+    file.write(b"".join(batch))
 
 
 def _batch(chunks: Iterator[bytes]) -> list[bytes]:

@@ -1,6 +1,6 @@
 """The matrix in pieces: a band is some queries, and a block is a band against a run of reference rows."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
@@ -28,8 +28,13 @@ def matrix_bands(
     return split(rows, min(BAND_ROWS, most, fits, max(32, 2 * _BLOCK_PAIRS // max(references, 1))))
 
 
-def blocks(scorer: Scorer[Any], band: Array, start: int = 0) -> Iterator[tuple[int, int, Scores]]:
-    """The band's scores from reference row `start` on. Each block comes with its top row and left column."""
+def blocks(
+    scorer: Scorer[Any], band: Array, start: int = 0, needless: Callable[[slice], bool] | None = None
+) -> Iterator[tuple[int, int, Scores]]:
+    """The band's scores from reference row `start` on. Each block comes with its top row and left column.
+
+    `needless` may turn down a block by its reference rows.
+    """
     references = scorer.shape[1]
     if scorer.whole_rows:
         height, step = max(1, _BLOCK_PAIRS // max(references - start, 1)), references
@@ -39,7 +44,8 @@ def blocks(scorer: Scorer[Any], band: Array, start: int = 0) -> Iterator[tuple[i
     for top in range(0, len(band), height):
         for left in range(start, references, step):
             checkpoint()
-            yield top, left, scorer.block(band[top : top + height], left, min(left + step, references))
+            if not (needless and needless(slice(left, left + step))):
+                yield top, left, scorer.block(band[top : top + height], left, min(left + step, references))
 
 
 def band_scores(scorer: Scorer[Any], band: Array, start: int = 0) -> Array:

@@ -104,7 +104,14 @@ def _by_sorting(query: Query, band: Array) -> NeighborGraph:
 def feed_blocks(query: Query, heaps: Heaps, band: Array, half: bool) -> None:
     first, after = (int(band[0]), int(band[-1]) + 1) if half else (0, None)
     own, need = _own_columns(query, band), query.need if half else query.need[band]
-    for top, left, (score, overlap) in blocks(query.scorer, band, first):
+    best = min(query.sign * end for end in query.scorer.metric.range)
+
+    def settled(references: slice) -> bool:
+        """A list that is full of ties at the best possible score takes no more."""
+        ours, theirs = heaps.limits[first : first + len(band)], heaps.limits[references if half else slice(0)]
+        return bool(ours[0] < best and ours.max() < best and (theirs < best).all())
+
+    for top, left, (score, overlap) in blocks(query.scorer, band, first, settled):
         heaps.offer_block(score, overlap, query.sign, first + top, left, own[top:], need, after)
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from simcli.data.dataset import Array, ranges
+from simcli.data.dataset import Array, ranges, starts_of
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,14 @@ class NeighborGraph:
         counts = np.bincount(self.place[kept], minlength=len(self.queries))
         overlap = None if self.overlap is None else self.overlap[kept]
         return NeighborGraph(self.queries, counts, self.neighbor[kept], self.score[kept], overlap)
+
+    def take(self, places: Array) -> NeighborGraph:
+        """These lists, in this order."""
+        at = ranges(self.counts[places], starts_of(self.counts)[places])
+        overlap = None if self.overlap is None else self.overlap[at]
+        return NeighborGraph(
+            self.queries[places], self.counts[places], self.neighbor[at], self.score[at], overlap
+        )
 
     def padded(self, k: int) -> tuple[Array, Array]:
         """Neighbours and scores with a row for each query, and -1 and NaN past the end of its list."""

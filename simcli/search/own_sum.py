@@ -54,6 +54,7 @@ class OwnSumScreen:
         x, blank = self.route.x[padded(band, TILE_ROWS)].astype(self.dtype), np.zeros(count + LANES, np.uint8)
         blank[count:] = True
         step = _BLOCK_BYTES // (BAND_ROWS * x.itemsize)
+        mine = lists.of_queries(first, len(band))
         for left in range(first, count, step):
             checkpoint()
             y = self.references.rows[left : left + step]
@@ -62,7 +63,7 @@ class OwnSumScreen:
             # Floats that are not negative have the same order as their bits.
             with np.errstate(over="ignore"):
                 costs = sums.astype(np.float32, copy=False).view(np.int32).ravel()
-            _offer(costs, len(y), left, own, blank, first, mirror, lists.entries, lists.limits)
+            _offer(costs, len(y), left, own, blank, first, mirror, lists.entries, lists.limits, mine)
 
     def _conclude(self, then: Callable[[Candidates], Checked], band: Array, entries: Array) -> Checked:
         def sure(bits: Array, _: Array) -> Any:
@@ -78,10 +79,11 @@ class OwnSumScreen:
 @Kernel
 def _offer(
     costs: Array, width: int, left: int, own: Array, blank: Array, first: int, mirror: int,
-    entries: Array, limits: Array,
+    entries: Array, limits: Array, mine: Array,
 ) -> None:  # fmt: skip
     for top in range(0, len(own), TILE_ROWS):
         for at in range(0, width, LANES):
             offer_tile(
-                costs[top * width + at :], width, top, left + at, own, blank, first, mirror, entries, limits
-            )
+                costs, top * width + at, width, top, left + at, own, blank,
+                first, mirror, entries, limits, mine,
+            )  # fmt: skip

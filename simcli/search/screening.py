@@ -184,10 +184,17 @@ class _Attempts:
         found, proven = joined([found for found, _ in checked]), np.hstack([proven for _, proven in checked])
         if proven.all():
             return found
-        rows = found.queries[~proven]
-        if (again := self.first_worthwhile(rows, attempt + 1)) is None:
-            return _patched(found, proven, joined(list(exhaustive(self.query, rows, self.workers))))
-        return _patched(found, proven, self.completed(list(self.run(again, rows, self.workers)), again))
+        places = np.flatnonzero(~proven)
+        if (again := self.first_worthwhile(found.queries[places], attempt + 1)) is None:
+            # A band ends early if all its lists tie at the best score, so like lists are put together.
+            last_scores = np.append(np.nan, found.score)[found.counts.cumsum()]
+            places = places[last_scores[places].argsort()]
+            redone = joined(list(exhaustive(self.query, found.queries[places], self.workers)))
+        else:
+            redone = self.completed(list(self.run(again, found.queries[places], self.workers)), again)
+        order = np.arange(len(proven))
+        order[places] = len(proven) + np.arange(len(places))
+        return joined([found, redone]).take(order)
 
     @cached_property
     def _without_copies(self) -> Screen:
@@ -215,21 +222,3 @@ def _has_many_copies(rows: Array, k: int) -> bool:
     """False if the first column alone rules it out, which is quick to see."""
     cells = np.sort(rows[:, 0])
     return bool((cells[k + 1 :] == cells[: -k - 1]).any())
-
-
-def _patched(found: NeighborGraph, proven: Array, redone: NeighborGraph) -> NeighborGraph:
-    """The proven lists, with the redone ones in the others' places."""
-    kept = found.only(proven[found.place])
-    counts = kept.counts.copy()
-    counts[~proven] = redone.counts
-    old = np.repeat(proven, counts)
-
-    def woven(ours: Array, theirs: Array) -> Array:
-        both = np.empty(len(old), ours.dtype)
-        both[old], both[~old] = ours, theirs
-        return both
-
-    overlap = None if kept.overlap is None or redone.overlap is None else woven(kept.overlap, redone.overlap)
-    return NeighborGraph(
-        found.queries, counts, woven(kept.neighbor, redone.neighbor), woven(kept.score, redone.score), overlap
-    )

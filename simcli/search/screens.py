@@ -38,7 +38,8 @@ def _screens_for(scorer: SumScorer, query: Query, rows: int) -> list[MakeScreen]
         return [partial(KDTree, scorer)]
     screens: list[MakeScreen] = []
     if hints.proxy and not route.weighted and route.width <= 1024**hints.proxy_norm:
-        screens.append(partial(Int16Screen, scorer, k=query.k if query.threshold is None else 0))
+        k = query.k if query.threshold is None else 0
+        screens += [partial(Int16Screen, scorer, k=k, wild=wild) for wild in (False, True)]
     if hints.steady and not route.weighted and fits_float32(route.y) and fits_float32(route.x):
         screens.append(partial(OwnSumScreen, scorer, dtype=np.float32))
     elif monotone:
