@@ -71,7 +71,7 @@ def pour(chunks: Iterable[bytes], file: BinaryIO) -> None:
 
         with ThreadPoolExecutor(1) as writer:
             batches = chain([batch], iter(partial(_batch, chunks), []))
-            for _ in in_order(partial(writer.submit, _write, file), batches, _BATCHES_AHEAD):
+            for _ in in_order(lambda parts: writer.submit(_write, file, parts), batches, _BATCHES_AHEAD):
                 pass
 
 
