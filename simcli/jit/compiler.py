@@ -1,6 +1,5 @@
 """numba's part: a loop becomes a function of one pointer, to its packed arguments."""
 
-import gc
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,6 +11,7 @@ from llvmlite import ir
 from numba import config, types
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.errors import NumbaError
+from numba.core.types.functions import BaseFunction
 from numba.np.arrayobj import populate_array
 
 from simcli.jit import lanes, linker
@@ -23,6 +23,8 @@ __all__ = ["Compiled", "NumbaError"]
 _C_LIBRARY = {*dir(math), "memset", "memcpy", "memmove", "rint", "fmax", "fmin"}
 _WORD = ir.IntType(64)
 _in_use: list[Any] = []  # machine code is freed with its library
+_call_type = BaseFunction.get_call_type
+_call_types: dict[Any, Any] = {}
 
 
 class Compiled:
@@ -82,16 +84,22 @@ def _optimise(module: Any, machine: Any, unrolled: bool) -> None:
 @contextmanager
 def _compiling() -> Iterator[None]:
     config.reload_config()
-    collecting, disabled = gc.isenabled(), config.DISABLE_JIT
-    gc.disable()  # numba makes millions of objects, and sweeping them takes a tenth of its time
-    config.DISABLE_JIT = False  # that is for debugging one's own code: these loops would take hours
-    try:
-        with global_compiler_lock:
+    with global_compiler_lock:
+        disabled = config.DISABLE_JIT
+        config.DISABLE_JIT = False  # that is for debugging one's own code: these loops would take hours
+        BaseFunction.get_call_type = _remembered_call_type  # type: ignore[method-assign, assignment]
+        try:
             yield
-    finally:
-        config.DISABLE_JIT = disabled
-        if collecting:
-            gc.enable()
+        finally:
+            config.DISABLE_JIT, BaseFunction.get_call_type = disabled, _call_type  # type: ignore[method-assign]
+
+
+def _remembered_call_type(function: Any, context: Any, kinds: Any, keywords: Any) -> Any:
+    """numba tries dozens of templates for each `+` and each index, however often it has met their types."""
+    key = function, tuple(kinds), tuple(dict(keywords).items())
+    if key not in _call_types:
+        _call_types[key] = _call_type(function, context, kinds, keywords)
+    return _call_types[key]
 
 
 def _entry_name(loop: Any) -> str:

@@ -1,5 +1,6 @@
 """The operations of `simcli.jit.lanes` as portable LLVM vectors, which each processor does in its own way."""
 
+import operator
 from collections.abc import Callable
 from typing import Any
 
@@ -8,6 +9,8 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.core.registry import cpu_target
+from numba.core.typing import templates
+from numba.cpython.builtins import do_minmax
 from numba.extending import lower_builtin, models, overload, register_model, type_callable
 from numba.np.arrayobj import populate_array
 
@@ -169,6 +172,28 @@ def _within(builder: Any, vector: Any, a: Any, b: Any) -> Any:
 @_implements(lanes.popcount, types.int64, types.Integer)
 def _popcount(builder: Any, word: Any) -> Any:
     return builder.ctpop(word)
+
+
+def _extreme(beats: Any) -> Any:
+    """`min` or `max` of some numbers. numba's own gives the same, but is compiled afresh for each type."""
+
+    def extreme(*numbers: Any) -> None: ...
+
+    class Template(templates.AbstractTemplate):  # type: ignore[misc]
+        key = extreme
+
+        def generic(self, kinds: Any, keywords: Any) -> Any:
+            kinds = list(map(types.unliteral, kinds))
+            return self.context.unify_types(*kinds)(*kinds)
+
+    templates.infer_global(extreme, types.Function(Template))
+    lower_builtin(extreme, types.VarArg(types.Any))(
+        lambda context, builder, signature, values: do_minmax(context, builder, signature.args, values, beats)
+    )
+    return extreme
+
+
+BUILT_INS = {"min": _extreme(operator.lt), "max": _extreme(operator.gt)}
 
 
 @overload(np.where)  # type: ignore[untyped-decorator]

@@ -1,10 +1,12 @@
 """Calling a loop's machine code with NumPy arrays."""
 
 import ctypes
+import gc
 import math
 import struct
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -75,16 +77,32 @@ def _load(loop: Callable[..., Any], signature: Signature) -> int:
         return linker.link(code)
     while before_compiling:
         before_compiling.pop()()
-    from simcli.jit.compiler import Compiled, NumbaError
+    with _without_collecting():
+        from simcli.jit.compiler import Compiled, NumbaError
 
-    try:
-        compiled = Compiled(loop, signature)
-    except NumbaError as error:
-        raise CompileError(f"{loop.__name__} cannot be compiled: {error}") from error
+        try:
+            compiled = Compiled(loop, signature)
+        except NumbaError as error:
+            raise CompileError(f"{loop.__name__} cannot be compiled: {error}") from error
     if name and (code := compiled.object_code(linker.ENTRY)):
         cache.write(name, code)
         return linker.link(code)
     return compiled.address()
+
+
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """numba makes millions of objects that last, and sweeping them would take a tenth of its time."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if not gc.get_freeze_count():  # these two move them to the oldest generation unswept
+            gc.freeze()
+            gc.unfreeze()
+        if collecting:
+            gc.enable()
 
 
 def aligned(shape: tuple[int, ...], dtype: Any) -> Any:

@@ -40,6 +40,7 @@ class _Pipeline(compiler.CompilerBase):  # type: ignore[misc]
 
     def define_pipelines(self) -> list[Any]:
         passes = PassManager("kernel")
+        passes._ENFORCING = False  # or each pass is followed by a fresh analysis of the whole function
         for step in _PASSES:
             passes.add_pass(step)
         passes.finalize()
@@ -73,7 +74,9 @@ def lowered(function: Any, kinds: tuple[Any, ...]) -> Any:
     flags.forceinline = flags.no_compile = flags.no_cfunc_wrapper = flags.no_cpython_wrapper = True
     typing, target = cpu_target.typing_context, cpu_target.target_context
     library = _Library(target.codegen(), function.__name__)
-    result = compiler.compile_extra(typing, target, function, kinds, None, flags, {}, library, _Pipeline)
+    names = function.__globals__ | intrinsics.BUILT_INS
+    copy = FunctionType(function.__code__, names, None, function.__defaults__, function.__closure__)
+    result = compiler.compile_extra(typing, target, copy, kinds, None, flags, {}, library, _Pipeline)
     library.finalize()
     return result
 

@@ -57,6 +57,8 @@ class Heaps:
         return np.asarray(self.limits[rows] + 2 * slack(self.limits[rows], self.rules[0]) + TINY)
 
     def sorted(self) -> Array:
+        if self.entries.shape[1] <= SHORT_HEAP:
+            return self.entries[:, ::-1]
         _sort.runner(self.compiled)(self.entries, *self.rules)
         return self.entries
 

@@ -11,6 +11,7 @@ from simcli.jit import Kernel, aligned
 from simcli.jit.lanes import prefetch, register_bytes, registers
 from simcli.scoring.sums.formula import Cell, Sum
 from simcli.scoring.sums.route import Route, Totals
+from simcli.scoring.sums.terms import product, square, value
 
 _PANEL_COLUMNS = 64  # a transposed panel of reference rows stays in the level-1 cache
 
@@ -18,8 +19,16 @@ _PANEL_COLUMNS = 64  # a transposed panel of reference rows stays in the level-1
 class DenseRoute(Route):
     def block(self, i: Array, start: int, stop: int) -> Totals:
         x, y = np.asarray(self.x[i], float), self.y[start:stop]
+        return Totals([self._block(total, x, y) for total in self.sums])
+
+    def _block(self, total: Sum, x: Array, y: Array) -> Array:
+        if total.side is not None and total.term in (value, square) and not total.largest:
+            # Over shared cells, one row's sum is a product with the other's ones, which needs no new loop.
+            y = np.asarray(y, float)
+            x, y = (x * 0 + 1, total.term(y)) if total.side else (total.term(x), y * 0 + 1)
+            total = Sum(product)
         loop = compiled_block if self.compiled else broadcast_block
-        return Totals([loop(self._adder(total), x, y, self.parameters, self.weights) for total in self.sums])
+        return loop(self._adder(total), x, y, self.parameters, self.weights)
 
     def pairs(self, i: Array, j: Array) -> Totals:
         if not self.compiled or self.encoding.suits_blas:

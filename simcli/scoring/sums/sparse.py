@@ -57,7 +57,9 @@ class SparseRoute(Route):
     def block(self, i: Array, start: int, stop: int, half: bool = False) -> Totals:
         if self.crowded:
             layers = np.empty((len(self.sums) + 1, len(i) * (stop - start)))
-            self._accumulator(i, start, stop, half)(0, len(i), np.empty((0, 0), np.int64), layers)
+            self._accumulator(i, start, stop, half, lists=False)(
+                0, len(i), np.empty((0, 0), np.int64), layers
+            )
             *sums, overlap = layers.reshape(-1, len(i), stop - start)
             return self._completed(sums, overlap, i[:, None], slice(start, stop))
         shape, none = (len(i), stop - start), np.zeros((1, 1))
@@ -125,7 +127,7 @@ class SparseRoute(Route):
         self, i: Array, start: int, stop: int, half: bool, batch: int
     ) -> Iterator[tuple[Array, Array, list[Array], Array]]:
         """For each pair with cells in common: its place in `i`, its j, their sums and their count."""
-        accumulate = self._accumulator(i, start, stop, half)
+        accumulate = self._accumulator(i, start, stop, half, lists=True)
         most = starts_of(np.minimum(self.work[i], stop - (i if half else start)).astype(np.int64))
         first = 0
         while first < len(i):
@@ -137,12 +139,12 @@ class SparseRoute(Route):
                 yield where[0, :found], where[1, :found], list(sums[:-1, :found]), sums[-1, :found]
             first = last
 
-    def _accumulator(self, i: Array, start: int, stop: int, half: bool) -> Callable[..., int]:
+    def _accumulator(self, i: Array, start: int, stop: int, half: bool, lists: bool) -> Callable[..., int]:
         terms = tuple(
             (s.cell(self.weighted), s.largest, a is not None) for s, a in zip(self.sums, self.disjoint)
         )
         return partial(
-            sparse_loops.accumulator(terms),
+            sparse_loops.accumulator(terms, lists),
             *(*_arrays(self.x), *self.index, self.parameters, self.weights, self.background),
             *(i, start, stop, self.y.shape[0], half, self.work),
             *(np.zeros((stop, len(terms) + 1)), np.empty(stop, np.uint32), np.empty(stop + 1, np.int64)),

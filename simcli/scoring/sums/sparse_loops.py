@@ -108,7 +108,8 @@ def _adding(terms: tuple[SparseTerm, ...], slot: int) -> Any:
 
 
 @cache
-def accumulator(terms: tuple[SparseTerm, ...]) -> Kernel:
+def accumulator(terms: tuple[SparseTerm, ...], lists: bool) -> Kernel:
+    """It `lists` the pairs that have a cell in common in `where`, or else fills a block."""
     add, counter = _adding(terms, 0), len(terms)
 
     def sparse_sums(
@@ -117,24 +118,22 @@ def accumulator(terms: tuple[SparseTerm, ...]) -> Kernel:
         queries: Array, start: int, stop: int, total: int, half: bool, work: Array,
         running: Array, owners: Array, seen: Array, first: int, last: int, where: Array, sums: Array,
     ) -> int:  # fmt: skip
-        """Lists the pairs in `where`, or if that is empty, fills a block.
-
-        Columns go in ascending order, so each pair's terms are added as the dense loops add them.
-        """
+        """Columns go in ascending order, so each pair's terms are added as the dense loops add them."""
         found = 0
         for place in range(first, last):
             row = queries[place]
             low = max(start, row + 1) if half else start
-            listed = len(where) and 4 * work[row] < len(running)  # or else looking at every row is quicker
-            # A few sums scattered over many rows would each miss the cache, so they share a small hash table.
-            hashed, count, mask = listed and 64 * work[row] < len(running) > _CACHED_ROWS, 0, 63
-            while hashed and mask < 8 * work[row]:
-                mask = 2 * mask + 1
-            following = queries[min(place + 1, last - 1)]
-            for at in range(starts[following], starts[following + 1] if listed and not half else 0):
-                for e in range(index[columns[at]], index[columns[at] + 1] + 8, 8):
-                    prefetch(members, e)
-                    prefetch(their_cells, e)
+            if lists:
+                count, noted = 0, 4 * work[row] < len(running)  # or else looking at every row is quicker
+                # A few sums scattered over many rows would each miss the cache, so they share a hash table.
+                hashed, mask = 64 * work[row] < len(running) > _CACHED_ROWS, 63
+                while hashed and mask < 8 * work[row]:
+                    mask = 2 * mask + 1
+                following = queries[min(place + 1, last - 1)]
+                for at in range(starts[following], starts[following + 1] if noted and not half else 0):
+                    for e in range(index[columns[at]], index[columns[at] + 1] + 8, 8):
+                        prefetch(members, e)
+                        prefetch(their_cells, e)
             for at in range(starts[row], starts[row + 1]):
                 c, x = columns[at], cells[at]
                 p, w, b = parameters[c], weights[c], background[c]
@@ -150,7 +149,7 @@ def accumulator(terms: tuple[SparseTerm, ...]) -> Kernel:
                 if stop < total:
                     end = first_from(members, begin, end, stop)
                 others, ys = members[begin:end], their_cells[begin:end]
-                if listed:
+                if lists and noted:
                     for e in range(len(others)):
                         spot = np.uint64(others[e])
                         if hashed:
@@ -163,7 +162,7 @@ def accumulator(terms: tuple[SparseTerm, ...]) -> Kernel:
                 else:
                     for e in range(len(others)):
                         add(running, others[e], x, np.float64(ys[e]), p, w, b)
-            if not len(where):
+            if not lists:
                 for slot in range(counter + 1):
                     line = sums[slot][place * (stop - start) :]
                     for j in range(stop - start):
@@ -171,17 +170,17 @@ def accumulator(terms: tuple[SparseTerm, ...]) -> Kernel:
                 for j in range(low, stop):
                     for slot in range(counter + 1):
                         running[np.uint64(j), slot] = 0.0
-            elif not listed:
-                for j in range(low, stop):
+            else:
+                for j in range(low, low if noted else stop):
                     seen[count] = j
                     count += running[np.uint64(j), counter] != 0
-            for e in range(count):
-                other, out = np.uint64(seen[e]), np.uint64(found + e)
-                where[0, out], where[1, out] = place, owners[other] if hashed else seen[e]
-                for slot in range(counter + 1):
-                    sums[slot, out] = running[other, slot]
-                    running[other, slot] = 0.0
-            found += count
+                for e in range(count):
+                    other, out = np.uint64(seen[e]), np.uint64(found + e)
+                    where[0, out], where[1, out] = place, owners[other] if hashed else seen[e]
+                    for slot in range(counter + 1):
+                        sums[slot, out] = running[other, slot]
+                        running[other, slot] = 0.0
+                found += count
         return found
 
     return Kernel(sparse_sums)
