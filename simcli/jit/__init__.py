@@ -4,6 +4,6 @@ numba compiles a loop once. Its object code is kept on disk and later runs only 
 importing numba and loading its own cache takes ten times as long.
 """
 
-from simcli.jit.kernel import CompileError, Kernel, aligned, before_compiling
+from simcli.jit.kernel import CompileError, Kernel, aligned, before_compiling, seldom
 
-__all__ = ["CompileError", "Kernel", "aligned", "before_compiling"]
+__all__ = ["CompileError", "Kernel", "aligned", "before_compiling", "seldom"]

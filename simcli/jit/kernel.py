@@ -105,6 +105,12 @@ def _without_collecting() -> Iterator[None]:
             gc.enable()
 
 
+def seldom[Function](function: Function) -> Function:
+    """For a kernel's helper that is not to be inlined, which would let LLVM do its work ahead of need."""
+    function.is_seldom = True  # type: ignore[attr-defined]
+    return function
+
+
 def aligned(shape: tuple[int, ...], dtype: Any) -> Any:
     """Zeros that start on a cache line, so that no vector load straddles two."""
     size = math.prod(shape) * np.dtype(dtype).itemsize

@@ -71,13 +71,16 @@ def lowered(function: Any, kinds: tuple[Any, ...]) -> Any:
     # By default: no reference counts, and no fastmath, which assumes away NaN.
     flags = compiler.Flags()
     flags.error_model = "numpy"  # no exception on division by zero
-    flags.forceinline = flags.no_compile = flags.no_cfunc_wrapper = flags.no_cpython_wrapper = True
+    flags.forceinline = not hasattr(function, "is_seldom")
+    flags.no_compile = flags.no_cfunc_wrapper = flags.no_cpython_wrapper = True
     typing, target = cpu_target.typing_context, cpu_target.target_context
     library = _Library(target.codegen(), function.__name__)
     names = function.__globals__ | intrinsics.BUILT_INS
     copy = FunctionType(function.__code__, names, None, function.__defaults__, function.__closure__)
     result = compiler.compile_extra(typing, target, copy, kinds, None, flags, {}, library, _Pipeline)
     library.finalize()
+    if not flags.forceinline:
+        library.get_function(result.fndesc.llvm_func_name).add_function_attribute("noinline")
     return result
 
 

@@ -1,9 +1,11 @@
 """Each query's best few candidates so far, kept by compiled loops."""
 
+from typing import Any
+
 import numpy as np
 
 from simcli.data.dataset import Array
-from simcli.jit import Kernel
+from simcli.jit import Kernel, seldom
 from simcli.jit.lanes import lowest_bit
 from simcli.scoring.properties import key, slack
 from simcli.scoring.sums.terms import TINY
@@ -68,11 +70,16 @@ def worse(a: tuple[float, ...], b: tuple[float, ...], decimals: bool, by_overlap
         # Keys cost a logarithm, and matter only between costs that nearly agree.
         if not abs(a[COST] - b[COST]) < slack(a[COST], decimals):
             return a[COST] > b[COST]
-        if key(a[COST], decimals) != key(b[COST], decimals):
+        if _keys_differ(a[COST], b[COST], decimals):
             return a[COST] > b[COST]
     if by_overlap and a[OVERLAP] != b[OVERLAP]:
         return a[OVERLAP] < b[OVERLAP]
     return a[NEIGHBOR] > b[NEIGHBOR]
+
+
+@seldom
+def _keys_differ(a: float, b: float, decimals: bool) -> Any:
+    return key(a, decimals) != key(b, decimals)
 
 
 def entry_at(heap: Array, at: int) -> tuple[float, ...]:

@@ -72,19 +72,16 @@ class KDTree:
                 queries[at : at + _STEP], own[at:], self.points, self.members, self.runs, self.boxes,
                 *self.columns, np.empty(128, np.int64), sums[at:], neighbor[at:],
             )  # fmt: skip
-        if (neighbor[:, -1] < 0).any():
+        if (neighbor[:, 0] < 0).any():
             sums[neighbor < 0] = 0  # unused places, whose infinity would pass for an overflow
         visit = np.empty_like(order)
         visit[order] = np.arange(len(band))
-        # The sums are exact, so every candidate bounds the rows left out.
-        return [
-            then(
-                Candidates(
-                    band[at], neighbor.take(visit[at], 0), np.full(len(at), width), sums.take(visit[at], 0)
-                )
-            )
-            for at in split(np.arange(len(band)), _CHECKED // width)
-        ]
+        checked = []
+        for part in split(np.arange(len(band)), _CHECKED // width):
+            nearest, its_sums = (lists.take(visit[part], 0)[:, ::-1].copy() for lists in (neighbor, sums))
+            # The sums are exact, so every candidate bounds the rows left out.
+            checked.append(then(Candidates(band[part], nearest, np.full(len(part), width), its_sums)))
+        return checked
 
 
 @Kernel
@@ -149,12 +146,14 @@ def _descend(queries: Array, runs: Array, boxes: Array, leaves: Array) -> None:
 
 
 def _keep(sums: Array, neighbor: Array, total: float, member: int) -> None:
-    """Into an ascending list, in place of its last."""
-    at, one = np.uint64(len(sums) - 1), np.uint64(1)
-    while at and sums[at - one] > total:
-        sums[at], neighbor[at] = sums[at - one], neighbor[at - one]
-        at -= one
-    sums[at], neighbor[at] = total, member
+    """Into a descending list, in place of its first, with no branch to mispredict."""
+    last = len(sums) - 1
+    for at in range(last):
+        here, below, kept, moved = sums[at], sums[at + 1], neighbor[at], neighbor[at + 1]
+        neighbor[at] = moved if below > total else member if here > total else kept
+        sums[at] = min(here, max(below, total))
+    if sums[last] > total:
+        sums[last], neighbor[last] = total, member
 
 
 @cache
@@ -165,7 +164,6 @@ def _finder(adder: Adder, width: int) -> Kernel:
         queries: Array, own: Array, points: Array, members: Array, runs: Array, boxes: Array,
         p: Array, w: Array, stack: Array, sums: Array, neighbor: Array,
     ) -> None:  # fmt: skip
-        last = np.uint64(sums.shape[1] - 1)
         for i in range(len(queries)):
             x, best, found = queries[i], sums[i], neighbor[i]
             for place in range(len(best)):
@@ -177,7 +175,7 @@ def _finder(adder: Adder, width: int) -> Kernel:
                 box = boxes[np.uint64(node)]
                 for c in range(width):
                     bound = add(bound, x[c], min(max(x[c], box[0, c]), box[1, c]), p[c], w[c])
-                if bound >= best[last]:
+                if bound >= best[0]:
                     continue
                 while 2 * node < len(runs):
                     node = _nearer_half(x, node, runs, boxes)
@@ -187,7 +185,7 @@ def _finder(adder: Adder, width: int) -> Kernel:
                     y, total = points[np.uint64(at)], 0.0
                     for c in range(width):
                         total = add(total, x[c], y[c], p[c], w[c])
-                    if total < best[last] and members[at] != own[i]:
+                    if total < best[0] and members[at] != own[i]:
                         _keep(best, found, total, members[at])
 
     return Kernel(tree_search)
