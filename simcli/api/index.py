@@ -4,6 +4,8 @@ import math
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from simcli import io
 from simcli.analyses.neighbors import neighbors
 from simcli.analyses.pairing import Pairing
@@ -24,6 +26,9 @@ class FittedIndex:
     def __init__(self, source: Source, metric: Metrics, names: Source, seed: int, options: Options) -> None:
         request = Request(options)
         metrics = request.named(metric, by_column=True)
+        # Reading leaves these where they are, and the caller's later edits would not reach what is derived.
+        if type(source) is np.ndarray or hasattr(source, "tocsr"):
+            source = source.copy()  # type: ignore[union-attr]
         self.reference = io.Reference(source, request.reading, label=label_need(metrics), note=request.note)
         data, _ = request.prepare(self.reference.dataset, None)
         self.names = naming.row_names(data, names, request.reading)

@@ -10,7 +10,6 @@ from simcli.data.storage import has_gaps, pieces
 from simcli.evaluate.candidate import Candidate, Nearest, Runtime
 from simcli.evaluate.splits import Split
 from simcli.metrics.covariance import gower, mahalanobis
-from simcli.metrics.strings.trigrams import FittedTrigrams
 from simcli.scoring.sums.formula import Sums
 
 _REFIT_CELLS = 10**8  # that all the fits together may read
@@ -40,7 +39,7 @@ def shortcut(
     if len(refits) > 2 * _FITS and _is_slow_to_refit(candidate, data, len(refits)):
         what = "group" if data.groups else "row"
         # Rows that a fit has not seen could not be told apart by their own trigrams.
-        parts = 1 if candidate.metric.definition is FittedTrigrams else _FITS
+        parts = 1 if candidate.metric.name == "trigram" else _FITS
         fits = f"{parts} times, each without a tenth of" if parts > 1 else "once, on the text of all"
         why = f"since a fit for each {what} would be slow"
         runtime.note(f"{candidate.metric.name} is fitted {fits} the {what}s, {why}.")

@@ -1,8 +1,9 @@
 """From an operation to a Python call, and from a table to a DataFrame."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import wraps
 from inspect import signature
+from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -46,21 +47,29 @@ def framed[Result](view_of: Callable[[Result], View[Any]]) -> Callable[[Result],
 def frame_of(table: Table) -> DataFrame:
     import pandas as pd
 
-    lookups: dict[int, Any] = {}
+    columns = list(zip(*table.batches)) or [[np.empty(0)]] * len(table.header)
+    return pd.DataFrame(dict(zip(table.header, map(_joined, columns))), copy=False)
 
-    def values(column: Any) -> Any:
-        if not isinstance(column, Coded):
-            return column
-        if id(column.names) not in lookups:
-            lookups[id(column.names)] = column.names, np.array([*column.names, None], object)
-        return lookups[id(column.names)][1][column.codes]
 
-    batches = [dict(zip(table.header, map(values, batch))) for batch in table.batches]
-    if len(batches) == 1:
-        return pd.DataFrame(batches[0])
-    return pd.DataFrame(
-        {name: np.concatenate([batch[name] for batch in batches] or [[]]) for name in table.header}
-    )
+def _joined(parts: Sequence[Any]) -> Any:
+    """One column, from each batch's part of it."""
+    import pandas as pd
+
+    if not isinstance(parts[0], Coded):
+        return np.concatenate(parts) if len(parts) > 1 or isinstance(parts[0], np.ndarray) else parts[0]
+    runs = groupby(parts, lambda part: part.names if isinstance(part.names, tuple) else id(part.names))
+    named = [_named(list(run)) for _, run in runs]
+    return pd.concat(map(pd.Series, named), ignore_index=True).array if len(named) > 1 else named[0]
+
+
+def _named(parts: list[Coded]) -> Any:
+    """pandas converts each name once, and only those in use if they are few."""
+    import pandas as pd
+
+    codes, names = np.concatenate([part.codes for part in parts]), parts[0].names
+    if len(codes) < len(names):
+        codes, names = np.arange(len(codes)), [names[code] if code >= 0 else None for code in codes.tolist()]
+    return pd.Series(np.array([*names, None], object)).array.take(codes)
 
 
 class Kept(dict[str, Any]):

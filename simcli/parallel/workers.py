@@ -1,11 +1,13 @@
 """Running a job's independent bands, in order, on threads or on a cluster."""
 
 import os
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 _thread = threading.local()
@@ -81,6 +83,12 @@ def in_order[Item](submit: Callable[[Item], Any], items: Iterable[Item], window:
 def _one_blas_thread() -> AbstractContextManager[Any]:
     if os.environ.get("OPENBLAS_NUM_THREADS") == "1":  # as the command line sets it before NumPy loads
         return nullcontext()
-    from threadpoolctl import threadpool_limits
+    return _thread_pools(len(sys.modules)).limit(limits=1, user_api="blas")  # type: ignore[no-any-return]
 
-    return threadpool_limits(1, "blas")  # type: ignore[no-any-return]
+
+@lru_cache(1)
+def _thread_pools(modules: int) -> Any:
+    """Finding them takes milliseconds, so it is done again only when an import may have brought more."""
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()

@@ -15,8 +15,6 @@ from simcli.search.blas import blas_search
 from simcli.search.exhaustive import exhaustive
 from simcli.search.graph import NeighborGraph, joined
 from simcli.search.query import Query
-from simcli.search.screens import search_with_screen
-from simcli.search.sparse import sparse_search
 
 _FEWEST_SCREENED = 64  # queries, which must repay preparing a screen
 
@@ -68,7 +66,10 @@ class NeighborIndex:
 def _search_sums(
     scorer: SumScorer, query: Query, rows: Array, workers: Workers
 ) -> Iterator[NeighborGraph] | None:
+    """The compiled searches are imported here, since a small job ends in little more than their loading."""
     if not isinstance(scorer.route, DenseRoute):
+        from simcli.search.sparse import sparse_search
+
         return sparse_search(query, rows, workers)
     if scorer.shared or scorer.extreme or scorer.encoding.shrink or len(rows) < _FEWEST_SCREENED:
         return None
@@ -83,4 +84,6 @@ def _search_sums(
         return found
     if not scorer.route.compiled:
         return None
+    from simcli.search.screens import search_with_screen
+
     return search_with_screen(scorer, query, rows, workers)

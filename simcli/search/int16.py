@@ -12,8 +12,8 @@ from simcli.jit.lanes import LANES, load, prefetch, register_bytes, spread, stor
 from simcli.parallel.workers import Workers, checkpoint
 from simcli.scoring.blocks import BAND_ROWS
 from simcli.scoring.sums.scorer import SumScorer
-from simcli.search.copies import Rounding
-from simcli.search.screening import Candidates, Checked, ScreenedRows
+from simcli.search.copies import Copies, Rounding
+from simcli.search.screening import Candidates, Checked, ScreenedRows, prepared
 from simcli.search.shortlists import TILE_ROWS, Shortlists, offer_tile, padded, scan, their_limits
 
 _PANEL = 2 * LANES  # reference rows, whose words are interleaved
@@ -24,17 +24,12 @@ _TILE = TILE_ROWS * LANES
 
 class Int16Screen:
     def __init__(self, scorer: SumScorer, kept: Array | None, k: int, wild: bool) -> None:
-        assert scorer.hints.proxy
         self.norm, self.spare = scorer.hints.proxy_norm, 7 + k // 4
         self.screened_rows = ScreenedRows(scorer, kept)
-        rounding = Rounding(scorer.hints.proxy, self.norm, scorer.route.y, wild)
-        self.references = rounding(self.screened_rows.rows, _PANEL)
+        make = partial(_in_panels, scorer, self.screened_rows.rows, wild)
+        rounding, self.references, self.panels = prepared(scorer, kept, ("16 bits", wild), make)
         self.queries = self.references if scorer.itself and kept is None else rounding(scorer.route.x, 1)
         self.most_moved = self.references.moved.max()
-        count, width = self.references.words.shape
-        self.panels = aligned((count // _PANEL, width * _PANEL), np.int32)
-        words = self.references.words.reshape(-1, _PANEL, width)
-        self.panels.reshape(-1, width, _PANEL)[:] = words.swapaxes(1, 2)
 
     def run(
         self,
@@ -71,6 +66,16 @@ class Int16Screen:
             return distance + 2 * error <= np.minimum(distance[:, -1:], exact_within)
 
         return then(self.screened_rows.candidates(band, entries, sure))
+
+
+def _in_panels(scorer: SumScorer, rows: Array, wild: bool) -> tuple[Rounding, Copies, Array]:
+    assert scorer.hints.proxy
+    rounding = Rounding(scorer.hints.proxy, scorer.hints.proxy_norm, scorer.route.y, wild)
+    copies = rounding(rows, _PANEL)
+    count, width = copies.words.shape
+    panels = aligned((count // _PANEL, width * _PANEL), np.int32)
+    panels.reshape(-1, width, _PANEL)[:] = copies.words.reshape(-1, _PANEL, width).swapaxes(1, 2)
+    return rounding, copies, panels
 
 
 @cache

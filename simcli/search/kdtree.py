@@ -10,8 +10,9 @@ from simcli.jit import Kernel
 from simcli.parallel.workers import Workers, checkpoint
 from simcli.scoring.blocks import split
 from simcli.scoring.sums.dense import Adder, adding
+from simcli.scoring.sums.route import Route
 from simcli.scoring.sums.scorer import SumScorer
-from simcli.search.screening import Candidates, Checked
+from simcli.search.screening import Candidates, Checked, prepared
 
 _LEAF = 24  # rows, at most
 _BAND_CANDIDATES = 2**21
@@ -28,14 +29,9 @@ class KDTree:
         self.queries, self.itself = route.x, scorer.itself
         self.columns = route.parameters, route.weights
         self.adder = Adder(total.cell(route.weighted), total.largest)
-        self.points = np.array(route.y if kept is None else route.y[kept], float)
-        self.members = np.arange(len(self.points)) if kept is None else kept.copy()
-        nodes = 2 << max(0, -(-len(self.points) // _LEAF) - 1).bit_length()
-        self.runs = np.zeros((nodes, 3), np.int64)  # start, stop, and the column that splits it
-        self.boxes = np.empty((nodes, 2, route.width))
-        self.runs[1, 1] = len(self.points)
-        for level in range(nodes.bit_length() - 1):
-            _grow(self.points, self.members, self.runs, self.boxes, route.weights, 1 << level, 2 << level)
+        self.points, self.members, self.runs, self.boxes = prepared(
+            scorer, kept, "tree", partial(_grown, route, kept)
+        )
         self.position = None  # of each query among the points, where it is one of them
         if self.itself and kept is None:
             self.position = np.empty_like(self.members)
@@ -82,6 +78,18 @@ class KDTree:
             # The sums are exact, so every candidate bounds the rows left out.
             checked.append(then(Candidates(band[part], nearest, np.full(len(part), width), its_sums)))
         return checked
+
+
+def _grown(route: Route, kept: Array | None) -> tuple[Array, ...]:
+    points = np.array(route.y if kept is None else route.y[kept], float)
+    members = np.arange(len(points)) if kept is None else kept.copy()
+    nodes = 2 << max(0, -(-len(points) // _LEAF) - 1).bit_length()
+    runs = np.zeros((nodes, 3), np.int64)  # start, stop, and the column that splits it
+    boxes = np.empty((nodes, 2, route.width))
+    runs[1, 1] = len(points)
+    for level in range(nodes.bit_length() - 1):
+        _grow(points, members, runs, boxes, route.weights, 1 << level, 2 << level)
+    return points, members, runs, boxes
 
 
 @Kernel

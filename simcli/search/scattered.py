@@ -34,7 +34,9 @@ class ScatteredSearch:
         assert scorer.fused
         self.query, self.scorer, self.route = query, scorer, route
         self.query_sums, theirs = scorer.fused.own
-        self.their_sums = theirs.take(route.index[1], axis=1)
+        self.their_sums = scorer.references.derived(
+            "sums by column", lambda _: theirs.take(route.index[1], 1)
+        )
 
     @staticmethod
     def suits(query: Query, scorer: SumScorer, route: SparseRoute, rows: Array) -> bool:

@@ -1,6 +1,6 @@
 """Searches in which a quick screen names candidates, and exact scores prove that nothing was missed."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Protocol
@@ -70,6 +70,11 @@ class Screen(Protocol):
 
 type Checked = tuple[NeighborGraph, Array]  # the lists, and which of them are proven
 type MakeScreen = Callable[[Array | None], Screen]  # over these reference rows, or over all
+
+
+def prepared[Part](scorer: SumScorer, kept: Array | None, name: Hashable, make: Callable[[], Part]) -> Part:
+    """A screen's form of the reference rows, which stays with them if more queries may come."""
+    return make() if scorer.itself or kept is not None else scorer.references.derived(name, lambda _: make())
 
 
 def screened(

@@ -5,9 +5,11 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.spatial.distance import cdist
 
 import simcli
 from simcli.metrics import Metric
+from simcli.search import int16, kdtree
 from tests.support import DATA, forced
 
 WINE, FILMS = pd.read_csv(DATA / "wine.csv"), pd.read_csv(DATA / "films.csv")
@@ -66,3 +68,19 @@ def test_a_fitted_custom_metric_pickles():
     cubed = simcli.Metric(kind="distance", sums=[lambda x, y: abs(x - y) ** 3])
     index = pickle.loads(pickle.dumps(simcli.Index([[0, 0], [5, 5]], cubed)))
     assert index.query([[1, 2]]).score.tolist() == [9, 91]
+
+
+@pytest.mark.parametrize(("width", "module", "name"), [(3, kdtree, "_grown"), (12, int16, "_in_panels")])
+def test_the_reference_rows_are_prepared_once_for_all_batches(width, module, name, monkeypatch):
+    made, make = [], getattr(module, name)
+    monkeypatch.setattr(module, name, lambda *arguments: made.append(1) or make(*arguments))
+    monkeypatch.setattr("simcli.search.screens.SCREEN_FROM", 0)
+    random = np.random.default_rng(0)
+    rows = random.normal(size=(900, width))
+    with forced("dense"):
+        index, kept = simcli.Index(rows, "euclidean"), rows.copy()
+        for batch in random.normal(size=(3, 70, width)):
+            nearest = index.query(batch, k=1)["neighbor"].astype(int) - 1
+            assert nearest.tolist() == cdist(batch, kept).argmin(axis=1).tolist()
+            rows[:] = rows[::-1]  # the caller's array is no part of the index
+    assert len(made) == 1
