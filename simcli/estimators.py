@@ -100,7 +100,13 @@ class _Neighbors(BaseEstimator):  # type: ignore[misc]
         if self._is_table and isinstance(X, pd.DataFrame):
             return validate_data(self, X, reset=reset, skip_check_array=True).reset_index(drop=True)
         return validate_data(
-            self, X, reset=reset, accept_sparse="csr", dtype=np.float64, ensure_all_finite="allow-nan"
+            self,
+            X,
+            reset=reset,
+            accept_sparse="csr",
+            dtype=np.float64,
+            ensure_all_finite="allow-nan",
+            copy=reset,
         )
 
     def _nearest(self, X: Any, k: int) -> Nearest:

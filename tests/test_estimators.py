@@ -82,3 +82,10 @@ def test_a_ready_matrix_is_split_both_ways():
         for metric, rows in (("precomputed", matrix), ("euclidean", ROWS))
     ]
     assert scores[0] == pytest.approx(scores[1])
+
+
+def test_editing_the_training_array_leaves_a_fitted_model_alone():
+    rows = np.array([[0.0, 1], [5, 5], [9, 0]])
+    model = KNeighborsRegressor(1, metric="euclidean").fit(rows, [10, 20, 30])
+    rows[:] = rows[::-1]
+    assert model.predict([[0, 0]]).tolist() == [10]

@@ -28,7 +28,7 @@ class FittedIndex:
         metrics = request.named(metric, by_column=True)
         # Reading leaves these where they are, and the caller's later edits would not reach what is derived.
         if type(source) is np.ndarray or hasattr(source, "tocsr"):
-            source = source.copy()  # type: ignore[union-attr]
+            source = source.copy()
         self.reference = io.Reference(source, request.reading, label=label_need(metrics), note=request.note)
         data, _ = request.prepare(self.reference.dataset, None)
         self.names = naming.row_names(data, names, request.reading)
