@@ -27,7 +27,7 @@ class FittedIndex:
         request = Request(options)
         metrics = request.named(metric, by_column=True)
         # Reading leaves these where they are, and the caller's later edits would not reach what is derived.
-        if type(source) is np.ndarray or hasattr(source, "tocsr"):
+        if isinstance(source, np.ndarray) or hasattr(source, "tocsr"):
             source = source.copy()
         self.reference = io.Reference(source, request.reading, label=label_need(metrics), note=request.note)
         data, _ = request.prepare(self.reference.dataset, None)

@@ -14,8 +14,9 @@ from simcli.features import text
 from simcli.features.acronyms import expansions
 
 _WITHIN_WORD = re.compile(r"(?<=\w)[-/.'’](?=\w)")
-_MARKED_NUMBER = re.compile(r"(?<!\d)(\d+(?:[.,]\d+)*)([.,])(\d+)")
+_MARKED_NUMBER = re.compile(r"((?<!\d)\d+(?:[.,]\d+)*|(?<![\w.,])(?=\.))([.,])(\d+)")
 _FRACTION = re.compile(r"(?<![\d/])(\d)/(\d\d?)(?![/\d])")
+_SEVERAL_NUMBERS = re.compile(r"\d[^\d.,/]+\d")  # as in a phone number
 _LETTER, _DIGIT = re.compile(r"[^\W\d]"), re.compile(r"\d")
 
 # What a whole word weighs beside one of its trigrams. A changed letter is most often a slip, and a changed
@@ -42,7 +43,8 @@ def record_words(cell: str) -> list[str]:
     if cell.isalnum():
         return text.words_of(cell)
     has_letters = _LETTER.search(cell)
-    cell = _FRACTION.sub(r"\1o\2", _MARKED_NUMBER.sub(_spelt_decimal, cell))
+    if has_letters or not _SEVERAL_NUMBERS.search(cell):
+        cell = _FRACTION.sub(r"\1o\2", _MARKED_NUMBER.sub(_spelt_decimal, cell))
     if has_letters:
         return text.words_of(_WITHIN_WORD.sub("", cell))
     return "".join(text.words_of(cell)).split()
@@ -50,7 +52,7 @@ def record_words(cell: str) -> list[str]:
 
 def _spelt_decimal(number: re.Match[str]) -> str:
     """With more digits after it, or a second time, a mark may part thousands, a phone number or a date."""
-    whole, mark, fraction = number.groups()
+    whole, mark, fraction = number[1] or "0", number[2], number[3]
     if mark in whole or (len(fraction) > 2 and whole != "0"):
         return number[0]
     return f"{whole}p{fraction.rstrip('0')}".removesuffix("p")

@@ -68,7 +68,8 @@ def _named(parts: list[Coded]) -> Any:
 
     codes, names = np.concatenate([part.codes for part in parts]), parts[0].names
     if len(codes) < len(names):
-        codes, names = np.arange(len(codes)), [names[code] if code >= 0 else None for code in codes.tolist()]
+        used = [names[code] if code >= 0 else None for code in codes.tolist()]
+        codes, names = np.arange(len(codes)), [*used, names[0]]  # the last sets the type, if all are missing
     return pd.Series(np.array([*names, None], object)).array.take(codes)
 
 

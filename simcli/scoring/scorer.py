@@ -25,8 +25,9 @@ class Scores(NamedTuple):
 class Scorer[Rows: Encoded](ABC):
     """Scores queries against reference rows. `i` holds positions among the former, and `j` the latter.
 
-    Only `pairs` must be written. A pair's score must not depend on the other pairs asked for. Methods are
-    called from several threads at once, and the scorer is pickled for a cluster.
+    Only `pairs` must be written. A pair's score must not depend on the other pairs asked for, and must lie
+    in the metric's range. Methods are called from several threads at once, and the scorer is pickled for a
+    cluster.
     """
 
     gaps = False  # scores come with overlaps

@@ -12,7 +12,7 @@ from simcli.jit.lanes import LANES, load, prefetch, register_bytes, spread, stor
 from simcli.parallel.workers import Workers, checkpoint
 from simcli.scoring.blocks import BAND_ROWS
 from simcli.scoring.sums.scorer import SumScorer
-from simcli.search.copies import Copies, Rounding
+from simcli.search.rounded import Rounded, Rounding
 from simcli.search.screening import Candidates, Checked, ScreenedRows, prepared
 from simcli.search.shortlists import TILE_ROWS, Shortlists, offer_tile, padded, scan, their_limits
 
@@ -68,7 +68,7 @@ class Int16Screen:
         return then(self.screened_rows.candidates(band, entries, sure))
 
 
-def _in_panels(scorer: SumScorer, rows: Array, wild: bool) -> tuple[Rounding, Copies, Array]:
+def _in_panels(scorer: SumScorer, rows: Array, wild: bool) -> tuple[Rounding, Rounded, Array]:
     assert scorer.hints.proxy
     rounding = Rounding(scorer.hints.proxy, scorer.hints.proxy_norm, scorer.route.y, wild)
     copies = rounding(rows, _PANEL)

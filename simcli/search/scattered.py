@@ -26,7 +26,7 @@ from simcli.search.query import Query
 
 _LONGEST = 64  # list
 _RARE = 16  # a query meets at most one row in so many, on average
-_GROUPS = 32  # pairs that are compared at a stroke
+_GROUPS = 32  # their number is a multiple of this, which vectorises
 
 
 class ScatteredSearch:
@@ -74,7 +74,7 @@ class ScatteredSearch:
 
 
 def _kth_at_most(costs: Array, count: int, k: int, least: Array) -> float:
-    """The k-th lowest among the least costs of some groups: seldom much above the k-th lowest cost."""
+    """`exhaustive.kth_at_most` for one row within a kernel. `least` has a place for each group."""
     for group in range(len(least)):
         least[group] = np.inf
     for left in range(0, count - len(least) + 1, len(least)):

@@ -101,8 +101,8 @@ def offer_tile(
     while bits:
         lane = lowest_bit(bits)
         bits &= bits - 1
-        row, other = top + (lane >> 4), left + (lane & 15)
-        cost, query = np.int64(costs[np.uint64(at + (lane >> 4) * stride + (lane & 15))]), first + row
+        row, other = top + lane // LANES, left + lane % LANES
+        cost, query = np.int64(costs[np.uint64(at + lane // LANES * stride + lane % LANES)]), first + row
         if row < len(own) and other != own[np.uint64(row)] and not blank[np.uint64(other)]:
             passes, mirrored = cost <= limits[np.uint64(query)], False
             if other >= mirror:

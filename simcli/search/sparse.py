@@ -32,13 +32,14 @@ def sparse_search(query: Query, rows: Array, workers: Workers) -> Iterator[Neigh
             return None
         room = workers.band_memory // exhaustive.SORTED_BYTES
         return workers.map(partial(_by_sorting, query), _bands(rows, work, np.minimum(work, query.k), room))
-    if not (route.crowded or enough or _others_score_zero(query)):
+    others_known = enough or _others_score_zero(query)
+    if not (route.crowded or others_known):
         return None
     bands = _bands(rows, work, np.full(len(rows), query.k), exhaustive.heap_room(workers))
     # Offering a score to its other row strays all over memory, which pays only if few scores get in.
     halves = bool(route.crowded or work.mean() > 200 * query.k) and scorer.is_symmetric_on(rows)
     feed: exhaustive.Feed = _feed_crowded if route.crowded else _feed_overlapping
-    if ScatteredSearch.suits(query, scorer, route, rows):
+    if others_known and ScatteredSearch.suits(query, scorer, route, rows):
         feed, halves = partial(_feed_overlapping, scattered=ScatteredSearch(query, scorer, route)), False
     return exhaustive.scan(query, feed).run(bands, workers, halves)
 

@@ -27,9 +27,9 @@ class Zones:
             self.columns[column] = lows, highs, np.diff(bounds).argmax()
 
     def closed(self, rows: Array) -> tuple[Array, Array]:
-        """The rows with two margins between zones, and a length for each.
+        """The rows with two margins between zones, and a bound for each.
 
-        A distance that is now below both of its rows' lengths has not changed.
+        A distance that is now below both of its rows' bounds has not changed.
         """
         rows, exact_within = rows.copy() if self.columns else rows, np.full(len(rows), np.inf)
         for column, (lows, highs, commonest) in self.columns.items():

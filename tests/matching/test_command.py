@@ -13,6 +13,7 @@ import pytest
 import simcli
 from simcli.analyses.matching import matches
 from simcli.cli.program import run
+from simcli.features.records import record_words
 from simcli.io.options import ReadOptions
 from simcli.io.records import load_records
 from simcli.report.screen import Screen
@@ -186,7 +187,13 @@ def test_a_small_job_loads_no_slow_library(command):
 
 @pytest.mark.parametrize(
     ("dose", "same", "other"),
-    [("1.5", "1,50", "15"), ("0.125", "0.1250", "0125"), ("3/4", "3/4", "34"), ("12", "12.00", "1200")],
+    [
+        ("1.5", "1,50", "15"),
+        ("0.125", "0.1250", "0125"),
+        ("3/4", "3/4", "34"),
+        (".5", "0.50", "5"),
+        ("12", "12.00", "1200"),
+    ],
 )
 def test_a_mark_that_changes_a_number_counts(dose, same, other):
     def doses(*amounts):
@@ -194,3 +201,8 @@ def test_a_mark_that_changes_a_number_counts(dose, same, other):
 
     found = simcli.match(doses(dose, "70"), doses(other, same), id="none", threshold=0)
     assert (int(found["b"][0]), found["score"][0]) == (1, pytest.approx(1))
+
+
+def test_a_phone_number_is_the_same_with_any_marks():
+    spellings = ["(555) 010.22", "555.010.22", "555-010-22", "555/010/22", "55501022"]
+    assert [record_words(cell) for cell in spellings] == [["55501022"]] * 5

@@ -101,3 +101,9 @@ def test_a_parameter_and_its_value_keep_their_capitals(tmp_path):
     )
     assert matrix([[0], [3]], f"{file}:mine:K=2:unit=M")[0, 1] == 60
     assert matrix([[0], [3]], f"{file}:mine:k=2")[0, 1] == 6
+
+
+@pytest.mark.parametrize("route", ["numpy", "dense"])
+def test_scores_are_clipped_to_a_range_that_is_open_at_the_top(route):
+    signed = Metric(kind="distance", range=(0, np.inf), sums=[lambda x, y: x - y])
+    assert matrix([[0], [5]], signed, route).tolist() == [[0, 0], [5, 0]]

@@ -5,7 +5,7 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from simcli.scoring.sums.scorer import SumScorer
-from simcli.search import copies, heaps
+from simcli.search import heaps, rounded
 from simcli.search.int16 import Int16Screen
 from simcli.search.own_sum import OwnSumScreen
 from simcli.search.zones import Zones
@@ -80,7 +80,7 @@ def test_closing_empty_stretches_changes_no_list(metric, seed, monkeypatch):
     monkeypatch.setattr(
         "simcli.search.screens.Int16Screen", lambda *a, k, wild: Int16Screen(*a, k, wild=True)
     )
-    monkeypatch.setattr(copies, "_SAMPLE", 128)
+    monkeypatch.setattr(rounded, "_SAMPLE", 128)
     random = np.random.default_rng(seed)
     rows = random.normal(size=(1100, 9))
     for column in range(3):

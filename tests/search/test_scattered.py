@@ -55,3 +55,9 @@ def test_few_pairs_beyond_the_lists_reach_the_heaps(bands, monkeypatch):
         found = simcli.neighbors(rows, "cosine", k=10)
     assert (rows @ rows.T).nnz > 20 * len(found)
     assert sum(offered) < 2 * len(found)
+
+
+def test_light_queries_among_crowded_rows_meet_those_that_share_nothing(bands):
+    random = np.random.default_rng(0)
+    rows = 1.0 * (random.random((300, 200)) < np.where(np.arange(300) < 150, 0.5, 0.02)[:, None])
+    searches.assert_lists_follow_matrix(rows, "matching", "sparse", [{"k": 2, "query": range(150, 300)}])

@@ -20,7 +20,7 @@ _CELL = 2**14 - 1  # for the Manhattan norm, whose cells are stored from 0 up
 _SAMPLE = 2048
 
 
-class Copies(NamedTuple):
+class Rounded(NamedTuple):
     words: Array  # int32, two cells in each
     sizes: Array  # the sum of the cells' squares, or for the Manhattan norm, of the cells
     moved: Array  # by rounding
@@ -52,7 +52,7 @@ class Rounding:
         self.noise = 1e-6 + 1e-13 * self.zoom * (1 + moving if moving else np.linalg.norm(self.centre) < 1.01)
 
     @np.errstate(all="ignore")
-    def __call__(self, rows: Array, multiple: int) -> Copies:
+    def __call__(self, rows: Array, multiple: int) -> Rounded:
         """Padded to a multiple of rows."""
         count, width = -(-len(rows) // multiple) * multiple, rows.shape[1]
         cells, facts = np.zeros((count, width + width % 2), np.int16), np.zeros((3, count))
@@ -63,7 +63,7 @@ class Rounding:
             _round(part, self.centre, self.zoom, self.radius, self.norm, piece.start, cells, facts)
         sizes, moved, pulled = facts
         blank, exact_within = np.isnan(pulled).view(np.uint8), np.where(pulled, 0, self.zoom * exact_within)
-        return Copies(cells.view(np.int32), sizes.astype(np.int32), moved + self.noise, exact_within, blank)
+        return Rounded(cells.view(np.int32), sizes.astype(np.int32), moved + self.noise, exact_within, blank)
 
 
 @Kernel
