@@ -37,6 +37,7 @@ class Matrices:
     pair_count: int
     closest: Callable[[int, int], Pairs]  # so many of the closest pairs
     ordering: Callable[[], Ordering] | None  # when cosine and Tanimoto are both here
+    jobs: int  # cores that writing it may use
 
 
 class Lists(NamedTuple):

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 from contextlib import suppress
 
 try:
@@ -9,6 +10,7 @@ try:
 except ImportError:
     resource = None  # type: ignore[assignment]
 
+CAN_FORK = sys.platform == "linux"  # elsewhere, system libraries may crash in a forked child
 ENDING_SIGNALS = [number for number in signal.Signals if number.name in ("SIGINT", "SIGTERM", "SIGHUP")]
 
 

@@ -35,6 +35,7 @@ def matrices(pairing: Pairing) -> Matrices:
         pair_count=_pair_count(pairing),
         closest=partial(_closest, pairing),
         ordering=ordering,
+        jobs=pairing.workers.jobs,
     )
 
 

@@ -12,8 +12,8 @@ from typing import BinaryIO
 from simcli.errors import SimcliError
 
 _BUFFER = 2**16
-_BATCH = 2**21
-_BATCHES_AHEAD = 4
+_BATCH = 2**20
+_BATCHES_AHEAD = 8
 _drafts: set[str] = set()
 
 

@@ -1,13 +1,16 @@
 """A table as a stream of CSV, TSV, JSON or Markdown."""
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import chain, starmap
 from typing import Any, NamedTuple
 
 import numpy as np
 import orjson
 
 from simcli.data.dataset import Array
+from simcli.data.storage import pieces
 from simcli.report import text
 from simcli.report.table import Coded, Column, Table, distinct
 
@@ -90,32 +93,49 @@ def _plain(value: Any) -> Any:
 
 
 def _rows(table: Table, dialect: Dialect) -> Iterator[bytes]:
+    if table.matrix_jobs:
+        bands: Any = ((_starts(names, dialect), scores) for *names, scores in table.batches)
+        yield from matrix_text(partial(_wide_rows, dialect), bands, table.matrix_jobs)
+        return
     writer, seen = None, 0
     for batch in table.batches:
         seen += len(batch[0].codes if isinstance(batch[0], Coded) else batch[0])
-        flat = all(getattr(column, "ndim", 1) == 1 for column in batch)
-        if flat and max(seen, table.size) >= _COMPILED_FROM:
+        if max(seen, table.size) >= _COMPILED_FROM:
             from simcli.report.line_writer import LineWriter
 
             writer = writer or LineWriter(dialect.openings, dialect.ending, dialect.token, dialect.numbers)
             yield from writer.rows(batch)
         else:
-            yield from _joined(batch, dialect)
+            yield dialect.ending.join([*_starts(batch, dialect), b""])
 
 
-def _joined(batch: Sequence[Column], dialect: Dialect) -> Iterator[bytes]:
-    wide = batch[-1] if getattr(batch[-1], "ndim", 0) == 2 else None
-    columns = [_tokens(column, dialect) for column in batch if column is not wide]
-    template = b"".join(opening.replace(b"%", b"%%") + b"%b" for opening in dialect.openings[: len(columns)])
-    starts = list(map(template.__mod__, zip(*columns)))
-    if wide is None:
-        yield dialect.ending.join([*starts, b""])
-        return
-    openings = dialect.openings[len(columns) :]
-    for start, row in zip(starts, wide):
-        cells = dialect.numbers(row)  # type: ignore[arg-type]
-        if openings[0] == b",":
-            yield b"".join((start, b",", memoryview(cells)[1:-1], dialect.ending))
+def _starts(batch: Sequence[Column], dialect: Dialect) -> list[bytes]:
+    """Each row's text as far as these columns go."""
+    template = b"".join(opening.replace(b"%", b"%%") + b"%b" for opening in dialect.openings[: len(batch)])
+    return list(map(template.__mod__, zip(*(_tokens(column, dialect) for column in batch))))
+
+
+def matrix_text(
+    write: Callable[[list[bytes], Array], Iterator[bytes]],
+    bands: Iterable[tuple[list[bytes], Array]],
+    jobs: int,
+) -> Iterator[bytes]:
+    """`write` gets the starts of some rows, and their scores. A large matrix is shared among processes."""
+    parts = ((starts[at], band[at]) for starts, band in bands for at in pieces(*band.shape))
+    if jobs == 1:
+        return chain.from_iterable(starmap(write, parts))
+    from simcli.parallel.forked import chunks_of
+
+    return chunks_of(write, parts, jobs)
+
+
+def _wide_rows(dialect: Dialect, starts: list[bytes], scores: Array) -> Iterator[bytes]:
+    openings = dialect.openings[-scores.shape[1] :]
+    for start, row in zip(starts, scores):
+        cells = dialect.numbers(row)
+        if len(openings[0]) == 1:  # a delimiter
+            cells = cells if openings[0] == b"," else cells.replace(b",", openings[0])
+            yield from (start + openings[0], memoryview(cells)[1:-1], dialect.ending)  # type: ignore[misc]
         else:
             yield start + interleaved(openings, cells) + dialect.ending
 

@@ -22,6 +22,7 @@ class Table(NamedTuple):
     header: Sequence[str]
     batches: Iterable[Sequence[Column]]
     size: int = 0  # about how many rows are to come
+    matrix_jobs: int = 0  # if each batch ends in a 2-D array: how many processes may format those
 
     def rows(self) -> Iterator[tuple[Any, ...]]:
         """Plain Python values, with None for what is missing."""

@@ -150,6 +150,17 @@ def test_the_writer_for_large_output_gives_the_same_bytes(simcli, monkeypatch, c
     assert simcli(f"{command} --format {name}") == plain
 
 
+@pytest.mark.parametrize("name", ["csv", "tsv", "json", "jsonl"])
+@pytest.mark.parametrize("command", ["pairwise odd.csv -m cosine,euclidean", "pairwise wine.csv --memory 1M"])
+def test_a_matrix_that_is_formatted_in_several_processes_has_the_same_bytes(
+    simcli, monkeypatch, command, name
+):
+    plain = simcli(f"{command} --format {name}")
+    monkeypatch.setattr("simcli.report.views.matrix._FORKED_FROM", 0)
+    assert plain.status == 0
+    assert simcli(f"{command} --format {name} --jobs 3") == plain
+
+
 def test_numpy_files(simcli):
     wine = np.loadtxt("wine.csv", delimiter=",", skiprows=1)[:, 1:]
     simcli("pairwise wine.csv -m manhattan --layout pairs -o condensed.npy")

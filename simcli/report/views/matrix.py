@@ -1,10 +1,12 @@
 """Matrices of scores."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from simcli.data.dataset import Array
 from simcli.errors import Note
 from simcli.report import lines, text
 from simcli.report.table import Bands, Coded, Column, Table, constant, distinct
@@ -15,13 +17,19 @@ from simcli.results import Matrices
 if TYPE_CHECKING:
     from simcli.report.screen import Screen
 
+_FORKED_FROM = 2**21  # scores
+
 
 class MatrixView(View[Matrices]):
     ARRAYS = ("npy", "npz")
 
     def table(self) -> Table:
         several = len(self.result.measures) > 1
-        return Table([*["metric"] * several, "id", *self.result.columns], self._batches(several))
+        header = [*["metric"] * several, "id", *self.result.columns]
+        return Table(header, self._batches(several), matrix_jobs=self._jobs())
+
+    def _jobs(self) -> int:
+        return self.result.jobs if len(self.result.rows) * len(self.result.columns) >= _FORKED_FROM else 1
 
     def _batches(self, several: bool) -> Iterator[list[Column]]:
         for at, measure in enumerate(self.result.measures):
@@ -37,12 +45,18 @@ class MatrixView(View[Matrices]):
         openings = [
             (b"," if at else b"{") + key(name) for at, name in enumerate(distinct(self.result.columns))
         ]
-        names = distinct(self.result.rows)
+
+        def write(starts: list[bytes], scores: Array) -> Iterator[bytes]:
+            for start, row in zip(starts, scores):
+                yield b"%b%b}" % (start, lines.interleaved(openings, lines.dumps(row)))
+
         for at, measure in enumerate(self.result.measures):
             yield (b"," if at else b"{") + key(measure.name)
-            for place, row in enumerate(row for band in self.result.bands(at) for row in band):
-                cells = lines.interleaved(openings, lines.dumps(row))
-                yield b"%b\n%b%b}" % (b"," if place else b"{", key(names[place]), cells)
+            starts = (
+                (b",\n" if n else b"{\n") + key(name) for n, name in enumerate(distinct(self.result.rows))
+            )
+            bands = ((list(islice(starts, len(band))), band) for band in self.result.bands(at))
+            yield from lines.matrix_text(write, bands, self._jobs())
             yield b"\n}"
         yield b"}\n"
 
