@@ -20,7 +20,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from inputs import FOLDER
-from run import PEERS_PYTHON, first_run
+from run import PEERS_PYTHON, with_peak
 
 import simcli
 
@@ -200,7 +200,7 @@ def scale(arguments):
             "-qo",
             f"{folder}/out.csv",
         ]
-        seconds, peak = first_run(command, None)
+        seconds, peak = with_peak(command, None)
         print(f"{rows:,} against {rows:,}: {seconds:.0f} s, {peak:,.0f} MB, {f1(f'{folder}/out.csv', rows)}")
 
 
@@ -226,8 +226,8 @@ def speed(arguments):
     with tempfile.TemporaryDirectory() as folder:
         outputs = f"{folder}/ours.csv", f"{folder}/theirs.csv"
         for title, (command, (function, *inputs)) in jobs.items():
-            ours = min(first_run([SIMCLI, *command, "-q", "-o", outputs[0]], None) for _ in range(2))
-            theirs = first_run([PEERS_PYTHON, str(PEERS), function, outputs[1], *inputs], None)
+            ours = min(with_peak([SIMCLI, *command, "-q", "-o", outputs[0]], None) for _ in range(2))
+            theirs = with_peak([PEERS_PYTHON, str(PEERS), function, outputs[1], *inputs], None)
             a, b = map(pd.read_csv, outputs)
             if function == "cdist":
                 check = "the same distances" if np.array_equal(a.score, b.score) else "DIFFERS"

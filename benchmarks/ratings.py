@@ -18,7 +18,7 @@ import numpy as np
 import polars as pl
 from implicit_lists import MODELS
 from inputs import made
-from run import PEERS_PYTHON, first_run
+from run import PEERS_PYTHON, with_peak
 
 FILES = {"movielens-small/ratings.csv": (",", 1, 4), "movietweetings/ratings.dat": ("::", 0, 7)}
 OURS = {
@@ -118,7 +118,7 @@ def speed(arguments, train_path, output):
     print("| Lists | Seconds | CPU-seconds | Peak (MB) | nDCG |\n|---|--:|--:|--:|--:|")
     for label, command in commands.items():
         before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-        seconds, peak = first_run(command, None)
+        seconds, peak = with_peak(command, None)
         cpu = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
         score = graded(pl.read_csv(output, columns=["for", "rank", "item"]), relevant)
         print(f"| {label} | {seconds:.1f} | {cpu:.1f} | {peak:,.0f} | {score:.4f} |", flush=True)

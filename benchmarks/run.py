@@ -19,7 +19,7 @@ from jobs import AWKWARD, HEADLINE, WIDE
 
 HERE = Path(__file__).resolve().parent
 PEERS_PYTHON = os.environ.get("PEERS_PYTHON", sys.executable)
-MOST_RUNS = 9
+MOST_RUNS, FIRST_RUNS = 9, 3
 # A forced BLAS kernel would slow the peers, and byte code is part of any installation.
 UNWANTED = "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "OPENBLAS_NUM_THREADS", "PYTHONDONTWRITEBYTECODE"
 ENVIRONMENT = {name: value for name, value in os.environ.items() if name not in UNWANTED}
@@ -39,7 +39,7 @@ def timed(command, output, environment):
     return time.perf_counter() - start
 
 
-def first_run(command, environment):
+def with_peak(command, environment):
     """Seconds and peak megabytes."""
     start = time.perf_counter()
     peak = subprocess.check_output([sys.executable, "-S", "-c", MEASURE, *command], env=environment)
@@ -76,12 +76,15 @@ def race(job, folder, enough):
         function, *arguments = script.split()
         commands[name] = [PEERS_PYTHON, HERE / "peers.py", function, source, outputs[name], *arguments]
 
-    cold, _ = first_run(commands["simcli"], environment)
-    _, peak = first_run(commands["simcli"], environment)
-    times = {name: [] for name in commands}
-    for _ in range(MOST_RUNS):
+    timed(commands["simcli"], outputs["simcli"], environment)  # fills the cache
+    _, peak = with_peak(commands["simcli"], environment)
+    times, cold = {name: [] for name in commands}, []
+    for run in range(MOST_RUNS):
+        if run < FIRST_RUNS:
+            empty = environment | {"SIMCLI_CACHE": str(folder / f"empty-{run}")}
+            cold.append(timed(commands["simcli"], outputs["simcli"], empty))
         for name, command in commands.items():
-            if sum(times[name]) < enough:
+            if sum(times[name]) < enough or (name == "simcli" and run < FIRST_RUNS):
                 times[name].append(timed(command, outputs[name], environment))
     ours, *theirs = (statistics.median(times[name]) for name in commands)
     peers = ", ".join(f"{name} {seconds:.2f}" for seconds, name in sorted(zip(theirs, job.peers)))
@@ -91,7 +94,7 @@ def race(job, folder, enough):
         f"{ours:.2f}",
         peers,
         f"{min(theirs) / ours:.1f}×",
-        f"{cold - ours:+z.1f}",
+        f"{statistics.median(cold) - ours:+z.1f}",
         f"{peak:,.0f}",
     )
     print(f"| {' | '.join(cells)} |" + f" DIFFERS from {differ}" * bool(differ), flush=True)

@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 from inputs import made
-from run import ENVIRONMENT, first_run
+from run import ENVIRONMENT, with_peak
 
 # A command, its input with the size left open, the smaller size, and how the work itself grows.
 JOBS = {
@@ -42,7 +42,7 @@ def measured(command, source, output):
     arguments = [made(source) if word == "FILE" else word for word in words]
     simcli = [Path(sys.executable).with_name("simcli"), *arguments, "-q", "-o", output]
     # A check that does not hold ends with status 1.
-    return first_run(["/bin/sh", "-c", '"$@"; [ $? -le 1 ]', "sh", *simcli], ENVIRONMENT)
+    return with_peak(["/bin/sh", "-c", '"$@"; [ $? -le 1 ]', "sh", *simcli], ENVIRONMENT)
 
 
 def growth(command, source, size, work, output):
