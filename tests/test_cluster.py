@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.sparse import random_array, save_npz
 from scipy.spatial.distance import pdist, squareform
 
 from simcli import SimcliError
@@ -108,7 +109,9 @@ def test_every_kind_of_scorer_gives_the_local_bytes(cluster, tmp_path, monkeypat
     np.save("matrix.npy", squareform(pdist(table[["x", "y"]])))
     ratings = {"user": random.integers(count, size=9 * count), "item": random.choice(words, 9 * count)}
     pd.DataFrame(ratings).drop_duplicates().to_csv("likes.csv", index=False)
+    save_npz("scattered.npz", random_array((12_000, 1500), density=0.003, format="csr", rng=random))
     jobs = [
+        "neighbors scattered.npz -m cosine -k 3",
         "neighbors table.csv -m mixed,mixed-learned,forest:trees=20",
         "neighbors names.txt --from lines -m trigram,levenshtein,jaro-winkler",
         "neighbors series.npy --series -m dtw:window=0.2,msm,twe,sbd",

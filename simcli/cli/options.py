@@ -221,7 +221,7 @@ writing = together(
 )  # fmt: skip
 
 running = together(
-    _runs("--jobs", type=int, metavar="N", help="Threads. Default: the cores allowed."),
+    _runs("--jobs", type=int, metavar="N", help="Cores to use. Default: all that are allowed."),
     _runs("--memory", metavar="SIZE", help="Working memory beyond the data. Default: 1G."),
     _runs("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address."),
 )
