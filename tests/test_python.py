@@ -145,3 +145,9 @@ def test_a_weight_prefers_the_column_of_its_own_case():
     assert simcli.pairwise(table, "manhattan", weight={"T": 2, "t": 3, "Z": 0}).iloc[0, 1] == 18
     with pytest.raises(simcli.SimcliError, match="two weights"):
         simcli.pairwise(table, "manhattan", weight={"z": 2, "Z": 3})
+
+
+def test_two_spellings_of_a_column_that_reading_made_are_two_weights():
+    table = pd.DataFrame({"size": [1.5, 4.0, 2.5], "gps": ["51.5, -0.1", "48.9, 2.4", "40.4, -3.7"]})
+    with pytest.raises(simcli.SimcliError, match="two weights"):
+        simcli.pairwise(table, "mixed", weight={"gps.latitude": 2, "GPS.latitude": 3})

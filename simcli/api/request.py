@@ -192,9 +192,11 @@ def _column(word: str, data: Dataset) -> str:
     """The file's spelling of a name, or else the name at a position from 1, or the last."""
     names = data.file_columns if set(data.columns[:1]) <= set(data.file_columns) else data.columns
     place = len(names) if word.casefold() == "last" else int(word) if word.isdecimal() else 0
-    if alike := [name for name in names if name.casefold() == word.casefold()]:
-        return alike[0] if len(alike) == 1 else word
-    return names[place - 1] if 0 < place <= len(names) else word
+    if 0 < place <= len(names) and not any(name.casefold() == word.casefold() for name in names):
+        return names[place - 1]
+    features = *data.columns, *(compound.name for compound in data.compounds)
+    alike = {name for name in features if name.casefold() == word.casefold()}
+    return alike.pop() if len(alike) == 1 else word
 
 
 def named(metric: Metrics) -> list[Metric]:
