@@ -42,7 +42,7 @@ def test_few_pairs_are_looked_at_again_or_in_full_precision(kind, metric, monkey
     for screen in Int16Screen, OwnSumScreen:
 
         def counted_run(self, rows, width, workers, halves, then, run=screen.run):
-            pairs[type(self)] += len(rows) * ROWS / (1 + halves)
+            pairs[type(self)] += len(rows) * count / (1 + halves)
             return run(self, rows, width, workers, halves, then)
 
         monkeypatch.setattr(screen, "run", counted_run)
@@ -52,12 +52,15 @@ def test_few_pairs_are_looked_at_again_or_in_full_precision(kind, metric, monkey
         return block(self, i, start, stop)
 
     monkeypatch.setattr(SumScorer, "block", counted_block)
-    rows = awkward(kind, ROWS)
+    rows = awkward(kind, count := ROWS)
     neighbors(rows, metric, "dense", k=10, jobs=1)
     assert sum(pairs.values()) < 0.8 * ROWS**2  # a symmetric search starts from half of them
     assert pairs[OwnSumScreen] + pairs[SumScorer] < 0.15 * ROWS**2
-    rows = awkward(kind, 3000)
-    assert_lists_follow_matrix(rows, metric, "dense", [{"k": 10, "query": range(0, 3000, 2)}])
+    pairs.update(dict.fromkeys(pairs, 0))
+    rows = awkward(kind, count := 3000)
+    neighbors(rows, metric, "dense", k=10)
+    assert sum(pairs.values()) < 1.1 * count**2  # on few rows, the trials of the screens weigh more
+    assert_lists_follow_matrix(rows, metric, "dense", [{"k": 10, "query": range(0, count, 2)}])
 
 
 @np.errstate(over="ignore")
