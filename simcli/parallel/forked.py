@@ -27,6 +27,7 @@ def chunks_of(task: Task, items: Iterable[tuple[Any, ...]], processes: int) -> I
     with ExitStack() as stack:
         children = [_Child(task, stack) for _ in range(min(processes, _MOST))]
         busy = deque[_Child]()
+        # Unlike in `in_order`, a child gets its next item before its text is handed on, so it idles less.
         for child, item in zip(cycle(children), items):
             ready = [busy.popleft().text()] if child in busy else []
             child.start(item)

@@ -17,7 +17,7 @@ from simcli.parallel.workers import checkpoint
 from simcli.scoring.properties import slack
 from simcli.scoring.scorer import Scores
 from simcli.scoring.sums.formula import Cell
-from simcli.scoring.sums.fused import REFERENCE, gathering
+from simcli.scoring.sums.fused import REFERENCE, clipped, gathering
 from simcli.scoring.sums.route import Totals
 from simcli.scoring.sums.scorer import SumScorer
 from simcli.scoring.sums.sparse import SparseRoute
@@ -55,13 +55,10 @@ class ScatteredSearch:
         table = np.full(2 << (4 * most).bit_length(), -1, np.int32)
         scratch = np.empty((2, most), np.int64), np.empty((3, most)), np.empty((len(self.their_sums), most))
         least = np.empty(-(-2 * k // _GROUPS) * _GROUPS)
-        progress = np.zeros(2, np.int64)
+        progress, room = np.zeros(2, np.int64), query.batch // 4 + most
         while progress[0] < len(band):
             checkpoint()
-            where, sums = (
-                np.empty((2, query.batch // 4 + most), np.int64),
-                np.empty((2, query.batch // 4 + most)),
-            )
+            where, sums = np.empty((2, room), np.int64), np.empty((2, room))
             found = find(
                 route.x.starts, route.x.columns, route.x.cells, *route.index[:3], route.parameters,
                 route.weights, self.query_sums, self.their_sums, band, route.work, k, query.sign,
@@ -131,7 +128,7 @@ def _finder(cell: Cell, finish: Callable[..., Any], kinds: tuple[int, ...]) -> K
                             ys[slot, pair] = their_sums[slot, e]
             for other in range(count):
                 score = finish(*arguments(totals[other], xs, np.uint64(row), ys, other))
-                costs[other] = sign * (low if score < low else high if score > high else score)
+                costs[other] = sign * clipped(score, low, high)
             limit, size = _kth_at_most(costs, count, k, least), 0
             limit += 2 * (slack(limit, decimals) + noise)
             for other in range(count):

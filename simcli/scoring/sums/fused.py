@@ -42,6 +42,11 @@ def gathering(kinds: tuple[int, ...]) -> Any:
     return arguments
 
 
+def clipped(score: float, low: float, high: float) -> float:
+    """NaN stays NaN."""
+    return low if score < low else high if score > high else score
+
+
 @cache
 def _kernel(finish: Callable[..., Any], kinds: tuple[int, ...], whole: bool) -> Kernel:
     arguments = gathering(kinds)
@@ -59,7 +64,7 @@ def _kernel(finish: Callable[..., Any], kinds: tuple[int, ...], whole: bool) -> 
                 if not whole:
                     prefetch(ys, j[np.uint64(min(at + 32, len(j) - 1))])
                 score = finish(*arguments(np.float64(sums[at]), xs, query, ys, other))
-                out[at] = low if score < low else high if score > high else score
+                out[at] = clipped(score, low, high)
                 near_zero += (abs(score) < noise) & (score != 0)
         return near_zero
 
