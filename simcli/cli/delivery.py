@@ -31,15 +31,17 @@ def deliver[Result](
     if "file" in options:
         file = options.pop("file")
         options["source"], options["note"] = _piped_input() if file is None else file, note
-    if "jobs" in options and not quiet:
-        from simcli.jit import before_compiling
-
-        options["progress"] = messages.progress
-        before_compiling[:] = [messages.compiling]
     inputs = _inputs(options)
 
     with ExitStack() as pending:
         pending.callback(messages.progress.clear)
+        if "jobs" in options:
+            from simcli.jit import before_compiling, rehearsals
+
+            if not quiet:
+                options["progress"], before_compiling[:] = messages.progress, [messages.compiling]
+            if options["jobs"] != 1:
+                pending.enter_context(rehearsals.allowed())
         if picture is not None:
             from simcli.report import plots
 

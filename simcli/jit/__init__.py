@@ -5,5 +5,6 @@ importing numba and loading its own cache takes ten times as long.
 """
 
 from simcli.jit.kernel import CompileError, Kernel, aligned, before_compiling, seldom
+from simcli.jit.rehearsing import rehearsals
 
-__all__ = ["CompileError", "Kernel", "aligned", "before_compiling", "seldom"]
+__all__ = ["CompileError", "Kernel", "aligned", "before_compiling", "rehearsals", "seldom"]

@@ -40,10 +40,18 @@ def read(name: str) -> bytes | None:
     return code if digest == _digest(name, code) else None
 
 
+def is_writable() -> bool:
+    """Makes the folder, if need be."""
+    with suppress(OSError):
+        _folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+    return os.access(_folder(), os.W_OK)
+
+
 def write(name: str, code: bytes) -> None:
+    if not is_writable():
+        return
     draft = _folder() / f"{name}.{os.urandom(6).hex()}"
     try:
-        draft.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         draft.touch(mode=0o600, exist_ok=False)
         draft.write_bytes(_digest(name, code) + code)
         draft.replace(draft.with_name(name))

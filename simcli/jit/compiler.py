@@ -11,6 +11,7 @@ from llvmlite import ir
 from numba import config, types
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.errors import NumbaError
+from numba.core.registry import cpu_target
 from numba.core.types.functions import BaseFunction
 from numba.np.arrayobj import populate_array
 
@@ -25,6 +26,9 @@ _WORD = ir.IntType(64)
 _in_use: list[Any] = []  # machine code is freed with its library
 _call_type = BaseFunction.get_call_type
 _call_types: dict[Any, Any] = {}
+
+with global_compiler_lock:  # numba's late imports, which a rehearsal then inherits
+    cpu_target.target_context.refresh()
 
 
 class Compiled:

@@ -13,10 +13,11 @@ import numpy as np
 
 from simcli.errors import SimcliError
 from simcli.jit.key import Signature
+from simcli.jit.rehearsing import rehearsals
 
 before_compiling: list[Callable[[], None]] = []  # each is called once, before the next loop is compiled
 
-_LOADING = threading.Lock()
+_LOADING = threading.RLock()  # a rehearsal is forked while it is held
 # Given room for the result and the packed arguments, it returns whether the loop raised an exception.
 _Entry = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p, ctypes.c_char_p)
 _Result = ctypes.c_int64 * 1
@@ -80,13 +81,18 @@ def _load(loop: Callable[..., Any], signature: Signature) -> int:
     with _without_collecting():
         from simcli.jit.compiler import Compiled, NumbaError
 
-        try:
-            compiled = Compiled(loop, signature)
-        except NumbaError as error:
-            raise CompileError(f"{loop.__name__} cannot be compiled: {error}") from error
-    if name and (code := compiled.object_code(linker.ENTRY)):
-        cache.write(name, code)
-        return linker.link(code)
+        if cache.is_writable():
+            rehearsals.start()
+        with rehearsals.claim(name or ""):
+            if name and (code := cache.read(name)):
+                return linker.link(code)
+            try:
+                compiled = Compiled(loop, signature)
+            except NumbaError as error:
+                raise CompileError(f"{loop.__name__} cannot be compiled: {error}") from error
+            if name and (code := compiled.object_code(linker.ENTRY)):
+                cache.write(name, code)
+                return linker.link(code)
     return compiled.address()
 
 

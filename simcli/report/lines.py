@@ -11,6 +11,7 @@ import orjson
 
 from simcli.data.dataset import Array
 from simcli.data.storage import pieces
+from simcli.jit import rehearsals
 from simcli.report import text
 from simcli.report.table import Coded, Column, Table, distinct
 
@@ -98,15 +99,21 @@ def _rows(table: Table, dialect: Dialect) -> Iterator[bytes]:
         yield from matrix_text(partial(_wide_rows, dialect), bands, table.matrix_jobs)
         return
     writer, seen = None, 0
+    if table.size >= _COMPILED_FROM:
+        rehearsals.add(lambda: list(_line_writer(dialect).rows([np.zeros(1)])))
     for batch in table.batches:
         seen += len(batch[0].codes if isinstance(batch[0], Coded) else batch[0])
         if max(seen, table.size) >= _COMPILED_FROM:
-            from simcli.report.line_writer import LineWriter
-
-            writer = writer or LineWriter(dialect.openings, dialect.ending, dialect.token, dialect.numbers)
+            writer = writer or _line_writer(dialect)
             yield from writer.rows(batch)
         else:
             yield dialect.ending.join([*_starts(batch, dialect), b""])
+
+
+def _line_writer(dialect: Dialect) -> Any:
+    from simcli.report.line_writer import LineWriter
+
+    return LineWriter(dialect.openings, dialect.ending, dialect.token, dialect.numbers)
 
 
 def _starts(batch: Sequence[Column], dialect: Dialect) -> list[bytes]:

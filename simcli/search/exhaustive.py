@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from simcli.data.dataset import Array
+from simcli.jit import rehearsals
 from simcli.parallel.workers import Workers, checkpoint
 from simcli.scoring.blocks import BAND_ROWS, blocks, split
 from simcli.scoring.properties import slack
@@ -38,7 +39,15 @@ def exhaustive(query: Query, rows: Array, workers: Workers) -> Iterator[Neighbor
 def scan(query: Query, feed: Feed) -> Scan[Heaps]:
     """`feed` offers the candidates; the heaps keep the best."""
     heaps = partial(Heaps, k=query.k, decimals=query.decimals, by_overlap=query.scorer.shared)
+    rehearsals.add(_rehearse, heaps)
     return Scan(partial(feed, query), partial(lists_from, query), heaps, query.limit)
+
+
+def _rehearse(make: Callable[[Array], Heaps]) -> None:
+    heaps, first = make(np.zeros(1)), np.zeros(1, np.int64)
+    heaps.absorb(heaps.entries)
+    heaps.offer_block(np.zeros((1, 1)), None, 1.0, 0, 0, first, np.zeros(1))
+    heaps.sorted()
 
 
 def heap_room(workers: Workers) -> int:

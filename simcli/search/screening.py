@@ -1,5 +1,6 @@
 """Searches in which a quick screen names candidates, and exact scores prove that nothing was missed."""
 
+import weakref
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -9,7 +10,7 @@ import numpy as np
 
 from simcli.data.dataset import Array
 from simcli.data.storage import row_signatures
-from simcli.jit import Kernel
+from simcli.jit import Kernel, rehearsals
 from simcli.parallel.workers import Workers
 from simcli.scoring.blocks import split
 from simcli.scoring.properties import slack
@@ -81,6 +82,8 @@ def screened(
     query: Query, screens: list[MakeScreen], rows: Array, workers: Workers
 ) -> Iterator[NeighborGraph]:
     """With the first of the screens that these rows do not defeat."""
+    one = np.zeros((1, 1), np.int64)
+    rehearsals.add(_check, weakref.proxy(query), Candidates(rows[:1].copy(), one, one[0]))
     for make in screens:
         attempts = _Attempts(query, make, workers)
         if (attempt := attempts.first_worthwhile(rows, 0)) is not None:
