@@ -139,7 +139,8 @@ class Reference:
                 return wide_like(schema or schema_of(reference), content, options, reference.source)
         if not options.transpose:  # there a label is left out, and must not become a row
             options = replace(options, label=None if reference.label else "none", group=None, type=())
-        return interpret(format, content, options, "optional").dataset
+        find_kind = reference.kind == "matrix"  # queries take the reference's, but a matrix is put in order
+        return interpret(format, content, options, "optional", find_kind).dataset
 
     def _has_same_columns(self, query: Table | Dataset) -> bool:
         """Series of other lengths, or in another layout, are read on their own."""

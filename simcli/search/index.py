@@ -71,12 +71,16 @@ def _search_sums(
         from simcli.search.sparse import sparse_search
 
         return sparse_search(query, rows, workers)
-    if scorer.shared or scorer.extreme or scorer.encoding.shrink or len(rows) < _FEWEST_SCREENED:
+    # Rows that are searched a second time are an index, whose screen is kept for the queries to come.
+    indexed = not scorer.itself and scorer.references.is_again("searched")
+    few = len(rows) < _FEWEST_SCREENED
+    if scorer.shared or scorer.extreme or scorer.encoding.shrink or (few and not indexed):
         return None
     hints, is_plain = scorer.hints, not (scorer.gaps or scorer.route.weighted) and query.threshold is None
     euclidean = hints.proxy and hints.proxy_norm == 2 and 8 * query.k < scorer.shape[1]
     if (
         scorer.encoding.suits_blas
+        and not few
         and is_plain
         and euclidean
         and (found := blas_search(scorer, query, rows, workers))
@@ -86,4 +90,4 @@ def _search_sums(
         return None
     from simcli.search.screens import search_with_screen
 
-    return search_with_screen(scorer, query, rows, workers)
+    return search_with_screen(scorer, query, rows, workers, few)

@@ -27,9 +27,10 @@ class Int16Screen:
         self.norm, self.spare = scorer.hints.proxy_norm, 7 + k // 4
         self.screened_rows = ScreenedRows(scorer, kept)
         make = partial(_in_panels, scorer, self.screened_rows.rows, wild)
-        rounding, self.references, self.panels = prepared(scorer, kept, ("16 bits", wild), make)
+        rounding, self.references, self.panels, self.most_moved = prepared(
+            scorer, kept, ("16 bits", wild), make
+        )
         self.queries = self.references if scorer.itself and kept is None else rounding(scorer.route.x, 1)
-        self.most_moved = self.references.moved.max()
 
     def run(
         self,
@@ -68,14 +69,14 @@ class Int16Screen:
         return then(self.screened_rows.candidates(band, entries, sure))
 
 
-def _in_panels(scorer: SumScorer, rows: Array, wild: bool) -> tuple[Rounding, Rounded, Array]:
+def _in_panels(scorer: SumScorer, rows: Array, wild: bool) -> tuple[Rounding, Rounded, Array, float]:
     assert scorer.hints.proxy
     rounding = Rounding(scorer.hints.proxy, scorer.hints.proxy_norm, scorer.route.y, wild)
     copies = rounding(rows, _PANEL)
     count, width = copies.words.shape
     panels = aligned((count // _PANEL, width * _PANEL), np.int32)
     panels.reshape(-1, width, _PANEL)[:] = copies.words.reshape(-1, _PANEL, width).swapaxes(1, 2)
-    return rounding, copies, panels
+    return rounding, copies, panels, copies.moved.max()
 
 
 @cache

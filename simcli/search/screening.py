@@ -79,13 +79,13 @@ def prepared[Part](scorer: SumScorer, kept: Array | None, name: Hashable, make: 
 
 
 def screened(
-    query: Query, screens: list[MakeScreen], rows: Array, workers: Workers
+    query: Query, screens: list[MakeScreen], rows: Array, workers: Workers, retries: bool = True
 ) -> Iterator[NeighborGraph]:
     """With the first of the screens that these rows do not defeat."""
     one = np.zeros((1, 1), np.int64)
     rehearsals.add(_check, weakref.proxy(query), Candidates(rows[:1].copy(), one, one[0]))
     for make in screens:
-        attempts = _Attempts(query, make, workers)
+        attempts = _Attempts(query, make, workers, retries)
         if (attempt := attempts.first_worthwhile(rows, 0)) is not None:
             break
     else:
@@ -161,13 +161,13 @@ def _choose(
 class _Attempts:
     """Lists that a tie or the screen's error leaves unproven get wider screens, and in the end no screen."""
 
-    def __init__(self, query: Query, make: MakeScreen, workers: Workers) -> None:
+    def __init__(self, query: Query, make: MakeScreen, workers: Workers, retries: bool) -> None:
         self.query, self.make, self.screen = query, make, make(None)
         self.workers = Workers(workers.jobs, workers.memory // 2)  # for retries, which run beside the first
         first = (query.k if query.threshold is None else min(query.k, _FIRST_GUESS)) + self.screen.spare
         references = query.scorer.shape[1]
         affordable = max(3 * first, references * (query.scorer.cost + 12) // _CANDIDATE_WORK)
-        widest = min(references // 16, affordable, WIDEST)
+        widest = min(references // 16, affordable, WIDEST) if retries else 0
         self.widths = [first, *(width for step in range(5) if (width := 3 * 4**step * first) <= widest)]
 
     def run(self, attempt: int, rows: Array, workers: Workers) -> Iterator[Checked]:

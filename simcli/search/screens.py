@@ -17,20 +17,22 @@ from simcli.search.query import Query
 from simcli.search.screening import MakeScreen, screened
 
 SCREEN_FROM = 2**22  # pairs
+_LOOKUP_FROM = 2**20  # cells of the reference rows, below which one pass over them is quicker
 _TREE_COLUMNS = 8
 
 
 def search_with_screen(
-    scorer: SumScorer, query: Query, rows: Array, workers: Workers
+    scorer: SumScorer, query: Query, rows: Array, workers: Workers, few: bool
 ) -> Iterator[NeighborGraph] | None:
-    screens = _screens_for(scorer, query, len(rows))
-    return screened(query, screens, rows, workers) if screens else None
+    """A `few` queries repay only a screen that is kept with the reference rows, and only its first try."""
+    screens = _screens_for(scorer, query, len(rows), few)
+    return screened(query, screens, rows, workers, retries=not few) if screens else None
 
 
-def _screens_for(scorer: SumScorer, query: Query, rows: int) -> list[MakeScreen]:
+def _screens_for(scorer: SumScorer, query: Query, rows: int, few: bool) -> list[MakeScreen]:
     """The quickest first."""
     hints, route, references = scorer.hints, scorer.route, scorer.shape[1]
-    many = rows * references >= SCREEN_FROM
+    many = references * route.width >= _LOOKUP_FROM if few else rows * references >= SCREEN_FROM
     if not (many and (query.threshold is not None or query.k <= 1024)) or has_long_lists(query):
         return []
     monotone = hints.monotone and not scorer.formula.fragile
@@ -40,6 +42,8 @@ def _screens_for(scorer: SumScorer, query: Query, rows: int) -> list[MakeScreen]
     if hints.proxy and not route.weighted and route.width <= 1024**hints.proxy_norm:
         k = query.k if query.threshold is None else 0
         screens += [partial(Int16Screen, scorer, k=k, wild=wild) for wild in (False, True)]
+    if few:
+        return screens[:1]
     if hints.steady and not route.weighted and fits_float32(route.y) and fits_float32(route.x):
         screens.append(partial(OwnSumScreen, scorer, dtype=np.float32))
     elif monotone:

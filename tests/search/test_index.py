@@ -1,6 +1,7 @@
 """`simcli.Index` gives what `neighbors` gives, and fits once."""
 
 import pickle
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ from scipy.spatial.distance import cdist
 
 import simcli
 from simcli.metrics import Metric
+from simcli.scoring.sums.scorer import SumScorer
 from simcli.search import int16, kdtree
 from tests.support import DATA, forced
 
@@ -84,3 +86,43 @@ def test_the_reference_rows_are_prepared_once_for_all_batches(width, module, nam
             assert nearest.tolist() == cdist(batch, kept).argmin(axis=1).tolist()
             rows[:] = rows[::-1]  # the caller's array is no part of the index
     assert len(made) == 1
+
+
+@pytest.mark.parametrize(
+    ("count", "width", "metric", "theirs"),
+    [
+        (40_000, 32, "euclidean", "euclidean"),
+        (40_000, 32, "manhattan", "cityblock"),
+        (300_000, 4, "euclidean", "euclidean"),
+    ],
+)
+def test_later_single_queries_are_not_compared_with_every_row(count, width, metric, theirs, monkeypatch):
+    random = np.random.default_rng(1)
+    rows, queries = random.normal(size=(count, width)), random.normal(size=(5, width))
+    index, blocks, block = simcli.Index(rows, metric), [], SumScorer.block
+    monkeypatch.setattr(SumScorer, "block", lambda *arguments: blocks.append(1) or block(*arguments))
+    for at, distances in enumerate(cdist(queries, rows, theirs)):
+        blocks.clear()
+        found = index.query(queries[at], k=4)
+        assert found.neighbor.astype(int).tolist() == (distances.argsort()[:4] + 1).tolist()
+        assert found.score.tolist() == pytest.approx(np.sort(distances)[:4], rel=1e-12)
+        assert bool(blocks) == (at == 0)
+
+
+def test_single_queries_among_many_copies_round_the_rows_only_once(monkeypatch):
+    random, made, make = np.random.default_rng(2), [], int16._in_panels
+    monkeypatch.setattr(int16, "_in_panels", lambda *arguments: made.append(1) or make(*arguments))
+    rows = random.normal(size=(50, 32))[random.integers(50, size=40_000)]
+    index = simcli.Index(rows, "euclidean")
+    for row in rows[:4]:
+        copies = np.flatnonzero((rows == row).all(axis=1))
+        assert index.query(row, k=3).neighbor.astype(int).tolist() == (copies[:3] + 1).tolist()
+    assert len(made) == 1
+
+
+@pytest.mark.parametrize("form", [np.asarray, pd.DataFrame, partial(pd.DataFrame, columns=list("wxyz"))])
+def test_queries_that_look_like_half_a_matrix_keep_their_gaps(form):
+    rows = np.array([[0.0, 1, 3, 1], [4, 5, 2, 2], [9, 2, 7, 3]])
+    queries = np.where(np.tri(4), [[0, 0, 0, 0], [5, 0, 0, 0], [3, 4, 0, 0], [2, 6, 3, 0]], np.nan)
+    found = simcli.Index(form(rows), "manhattan", missing="zero").query(form(queries), k=1)
+    assert found.score.tolist() == cdist(np.nan_to_num(queries), rows, "cityblock").min(axis=1).tolist()

@@ -43,7 +43,9 @@ class Reading(NamedTuple):
         return None if self.table is None else holder(self.table, self.roles, role)
 
 
-def interpret(format: str, content: Table | Dataset, options: ReadOptions, need: LabelNeed) -> Reading:
+def interpret(
+    format: str, content: Table | Dataset, options: ReadOptions, need: LabelNeed, find_kind: bool = True
+) -> Reading:
     if isinstance(content, Dataset) and content.channels:
         return Reading(with_channels(content, options), format, "wide")
     timed = series_roles(content, options) if isinstance(content, Table) else None
@@ -60,7 +62,8 @@ def interpret(format: str, content: Table | Dataset, options: ReadOptions, need:
         if not (assigns_roles(options) or options.long or options.type or has_gap_words):
             dataset = replace(content, label=None) if is_none(options.label) else content
             dataset = _select(dataset, options.columns, options.ignore)
-            return Reading(with_kind(transpose(dataset) if options.transpose else dataset), format, "wide")
+            dataset = transpose(dataset) if options.transpose else dataset
+            return Reading(with_kind(dataset) if find_kind else dataset, format, "wide")
         content = table_of(content, options.na)
     table, layout, roles = find_roles(content, options, need)
     dataset = _read_wide(table, roles, options) if layout == "wide" else read_long(table, roles, options)

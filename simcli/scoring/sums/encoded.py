@@ -27,6 +27,11 @@ class EncodedRows:
             self._derived[name] = compute(self.values)
         return self._derived[name]  # type: ignore[no-any-return]
 
+    def is_again(self, use: Hashable) -> bool:
+        """False the first time that it is asked about this use, and True from then on."""
+        again, self._derived[use] = use in self._derived, None
+        return again
+
 
 @dataclass(frozen=True)
 class Encoding:
