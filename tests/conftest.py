@@ -9,3 +9,9 @@ os.environ.pop("COLUMNS", None)
 import pytest
 
 pytest.register_assert_rewrite("tests.support")
+
+
+@pytest.fixture(autouse=True)
+def first_call(monkeypatch):
+    """A process's later calls take other routes, which must not depend on the tests that ran before."""
+    monkeypatch.setattr("simcli.scoring.workload.Process.has_called", False)

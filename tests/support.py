@@ -32,6 +32,7 @@ def forced(route):
     with pytest.MonkeyPatch.context() as patch:
         if route:
             patch.setattr(workload, "is_small", lambda *_, **__: route == "numpy")
+            patch.setattr(workload.Process, "has_called", False)
             patch.setattr(workload, "MID_WORK", 0 if route in ("dense", "sparse") else np.inf)
             patch.setattr(workload, "MID_BLAS_WORK", np.inf if route == "blas" else 0)
             patch.setattr(workload, "suits_sparse", lambda *_, **__: route == "sparse")

@@ -11,6 +11,7 @@ import numpy as np
 from simcli.frames.keywords import naming_keywords
 from simcli.report.table import Coded, Table
 from simcli.report.views import View
+from simcli.scoring.workload import Process
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -26,7 +27,9 @@ def python_call[**Arguments, Result, Answer](
     @wraps(operation)
     def call(*arguments: Arguments.args, **options: Arguments.kwargs) -> Answer:
         with naming_keywords(options):
-            return convert(operation(*arguments, **options))
+            answer = convert(operation(*arguments, **options))
+        Process.has_called = True
+        return answer
 
     vars(call)["__signature__"] = signature(operation).replace(return_annotation=returns)
     return call

@@ -32,9 +32,10 @@ def _matrix(result: Matrices) -> DataFrame:
     scores, done = np.empty((len(names) * len(rows), len(result.columns))), 0
     for band in (band for at in range(len(names)) for band in result.bands(at)):
         scores[done : (done := done + len(band))] = band
-    index = pd.MultiIndex.from_product([names, rows], names=["metric", "id"])
+    ids = pd.Index(rows, name="id")
+    index = pd.MultiIndex.from_product([names, ids], names=["metric", "id"]) if len(names) > 1 else ids
     return pd.DataFrame(
-        scores, index if len(names) > 1 else index.droplevel(0), list(result.columns), copy=False
+        scores, index, ids.rename(None) if result.square else list(result.columns), copy=False
     )
 
 

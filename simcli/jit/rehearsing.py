@@ -1,7 +1,7 @@
 """Compiling on a second core.
 
-A job meets its kernels one after another. So it names rehearsals: tiny calls that need the same kernels as its
-later steps. While it compiles for its first step, a forked process runs these, and so fills the cache.
+A job meets its kernels one after another. So it names rehearsals: tiny calls that need the same kernels as
+its later steps. While it compiles for its first step, a forked process runs these, and so fills the cache.
 """
 
 import os

@@ -53,6 +53,10 @@ def compiles(formula: Formula) -> bool:
     return (formula.__module__ or "").startswith("simcli.")
 
 
+def is_built_in(formula: Formula) -> bool:
+    return compiles(formula) and formula.__module__ != __name__
+
+
 def may_give_nan(formula: Formula) -> bool:
     """Whether a traced formula has an operation that is undefined for some numbers."""
     return not _NAN_SOURCES.isdisjoint(formula.__code__.co_names)

@@ -21,11 +21,11 @@ def split(rows: Array, size: int) -> list[Array]:
 
 
 def matrix_bands(
-    rows: Array, references: int, workers: Workers, copies: int, most: int = BAND_ROWS
+    rows: Array, references: int, workers: Workers, copies: int, most: int = BAND_ROWS, least: int = 32
 ) -> list[Array]:
     """Bands of which `copies` arrays of scores fit the budget, and a few stay in the cache."""
     fits = workers.band_memory // (8 * copies * max(references, 1))
-    return split(rows, min(BAND_ROWS, most, fits, max(32, 2 * _BLOCK_PAIRS // max(references, 1))))
+    return split(rows, min(BAND_ROWS, most, fits, max(least, 2 * _BLOCK_PAIRS // max(references, 1))))
 
 
 def blocks(
@@ -63,7 +63,7 @@ def matrix(scorer: Scorer[Any], rows: Array, workers: Workers) -> Iterator[Array
     if not (scorer.is_expensive and half_fits and scorer.is_symmetric_on(rows)):
         yield from workers.map(partial(band_scores, scorer), bands, scorer.large)
         return
-    bands, above = matrix_bands(rows, count, workers, copies=6, most=scorer.block_rows), list[Array]()
+    bands, above = matrix_bands(rows, count, workers, 6, scorer.block_rows, least=128), list[Array]()
     for right in workers.map(partial(_from_diagonal, scorer), bands, scorer.large):
         width = right.shape[1]
         yield np.hstack([*(part[:, -width:][:, : len(right)].T for part in above), right])

@@ -19,6 +19,12 @@ DENSE_LIMIT = 2**28  # and up to this size when a metric has no sparse method
 WIDE_FROM = 2**16  # columns
 
 
+class Process:
+    """After its first Python call, more are likely, and together they repay compiling for mid-sized jobs."""
+
+    has_called = False
+
+
 @dataclass(frozen=True)
 class Workload:
     """All that a fit knows of the queries to come. It changes how scores are computed, not what they are."""

@@ -17,7 +17,7 @@ from simcli.metrics.mixed.scorer import Features, MixedRows, MixedScorer
 from simcli.scoring.contributions import Contributions
 from simcli.scoring.fitted import FitOptions, FittedMetric
 from simcli.scoring.properties import Properties
-from simcli.scoring.workload import DENSE_LIMIT, WIDE_FROM, Workload
+from simcli.scoring.workload import DENSE_LIMIT, WIDE_FROM, Process, Workload
 
 _COMPARISONS: dict[str, Callable[[Compound], Comparison[Any]]] = {
     "tags": Terms,
@@ -70,7 +70,7 @@ class FittedMixed(FittedMetric[MixedRows]):
             shrink=given.shrink or 0.0,
             min_overlap=given.min_overlap or 0,
             cost=cost,
-            compiled=not workload.is_mid_sized(len(data.ids), cost + 4),
+            compiled=Process.has_called or not workload.is_mid_sized(len(data.ids), cost + 4),
         )
         self.references = self._encode(data)
 

@@ -14,6 +14,7 @@ from simcli.features.statistics import SCALINGS, Affine, Columns
 from simcli.features.steps import Rows, Step
 from simcli.features.target import class_codes
 from simcli.features.whitening import Reference
+from simcli.jit.tracing import is_built_in
 from simcli.scoring import workload as sizes
 from simcli.scoring.fitted import FitOptions
 from simcli.scoring.properties import Properties, own_values
@@ -21,7 +22,7 @@ from simcli.scoring.sums import unused
 from simcli.scoring.sums.encoded import Encoding
 from simcli.scoring.sums.formula import Hints, Sums
 from simcli.scoring.sums.terms import centre, count, rank
-from simcli.scoring.workload import Workload
+from simcli.scoring.workload import Process, Workload
 
 _FAR = 32  # a background this many times its column's cells costs a sum of products ten bits
 
@@ -72,6 +73,8 @@ class Pipeline:
         own = width - (0 if formula.embed else self.borrowed)
         rows, slow = len(self.data.ids), hints.costly or formula.fragile or self.rule == "shared"
         self.cost = (width // 32 + 4 if packable else width) * len(formula.sums) * (8 if slow else 1)
+        in_numpy = not (Process.has_called and _compiles_exactly(formula, hints))
+        mid_sized = in_numpy and not self.rows.is_sparse and self.workload.is_mid_sized(rows, self.cost)
         return Encoding(
             formula=formula,
             hints=hints,
@@ -84,8 +87,8 @@ class Pipeline:
             total_weight=float(own if self.weights is None else np.cumsum(self.weights[:own])[-1]),
             shrink=(self.options.shrink or 0.0) if self.metric.similarity else 0.0,
             min_overlap=self.options.min_overlap or 0,
-            compiled=large and (self.rows.is_sparse or not self.workload.is_mid_sized(rows, self.cost)),
-            suits_blas=large and self.workload.suits_blas(rows, width),
+            compiled=large and not mid_sized,
+            suits_blas=large and in_numpy and self.workload.suits_blas(rows, width),
         )
 
     def _select_columns(self) -> tuple[Array | None, int]:
@@ -265,3 +268,8 @@ def _level_if_noise(offset: float, rows: Array, zeros: Any) -> Array:
     """A row that scaling made constant has no correlation, whatever its last bits."""
     low, high = (pick.reduce(rows, axis=1, keepdims=True) for pick in (np.fmin, np.fmax))
     return np.where(high - low <= 8 * np.spacing(abs(high) + offset), high + 0 * rows, rows)
+
+
+def _compiles_exactly(formula: Sums, hints: Hints) -> bool:
+    """A kernel's logarithms and powers differ from NumPy's in the last bit, and calls must agree."""
+    return not (hints.costly or formula.fragile) and all(is_built_in(each.term) for each in formula.arguments)
