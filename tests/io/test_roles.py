@@ -249,3 +249,26 @@ def test_a_frame_is_taken_as_it_is():
     assert (load(frame).columns, load(frame).label) == (["area", "species", "rooms"], None)
     assert load(frame, label="required").label.name == "species"
     assert load(frame.rename(columns={"rooms": "target"})).label.name == "target"
+
+
+@pytest.mark.parametrize("header", ["Species", "label"])
+@pytest.mark.parametrize("counter", [False, True])
+def test_a_label_that_never_repeats_names_the_rows(read, header, counter):
+    lines = [f"{header},Wood,Marsh", "Robin,5,0", "Wren,6,1", "Snipe,0,7"]
+    text = "\n".join(f"{at or '#'}," * counter + line for at, line in enumerate(lines))
+    birds = ["Robin", "Wren", "Snipe"]
+    data = read(text)
+    assert (data.ids, data.columns, data.label) == (birds, ["Wood", "Marsh"], None)
+    assert read(text, transpose=True).columns == birds
+    assert read(text, need="required").label.name == read(text, label=header).label.name == header
+
+
+@pytest.mark.parametrize("other", ["diet", "outcome"])
+def test_a_label_that_never_repeats_yields_to_one_that_does(read, other):
+    data = read(f"species,x,{other}\nRobin,5.5,worms\nWren,6,flies\nSnipe,0,worms\n", need="required")
+    assert (data.ids, data.label.name) == (["Robin", "Wren", "Snipe"], other)
+
+
+def test_a_label_that_never_repeats_stays_beside_ids(read):
+    data = read("id,x,species\na,5,Robin\nb,6,Wren\nc,0,Snipe\n")
+    assert (data.ids, data.label.name) == (["a", "b", "c"], "species")

@@ -6,11 +6,11 @@ from simcli.io.column import Column
 from simcli.io.column_names import find_columns, is_none
 from simcli.io.options import LabelNeed, ReadOptions
 from simcli.io.parallel import for_each
-from simcli.io.schema.identifiers import CODES, NAMES, ROW_NAMES, id_roles
+from simcli.io.schema.identifiers import CODES, COUNTER, HEADER, NAMES, ROW_NAMES, id_roles
 from simcli.io.schema.matrix import matrix_roles
 from simcli.io.schema.metadata import metadata_roles
 from simcli.io.schema.roles import Role, Roles, chosen
-from simcli.io.schema.target import guessed_label, named_label
+from simcli.io.schema.target import guessed_label, has_no_classes, is_plain_label, named_label
 from simcli.io.schema.types.base import Category, ColumnType, Number, Text, Tick
 from simcli.io.schema.types.declared import declared_types
 from simcli.io.schema.types.detect import find_type
@@ -58,6 +58,7 @@ class _Assignment:
             self.roles[named[0]] = Role("label", named[1])
         if table.guess and not is_none(self.options.id):
             self._find_ids()
+            self._name_rows_by_label()
         if matrix:
             self._finish_matrix()
         elif self._seeks_label() and table.guess:
@@ -108,6 +109,26 @@ class _Assignment:
         for at, role in id_roles(self.table, self._types_of(among), has_ids).items():
             if at not in wanted or (role.name == "id" and self.types[at].name in ("text", "category")):
                 self.roles[at] = role
+
+    def _name_rows_by_label(self) -> None:
+        """A label that never repeats names the rows, if they have nothing better than their numbers."""
+        table, ids = self.table, self._holders("id")
+        if table.ids is not None or any(self.roles[at].why != COUNTER for at in ids):
+            return
+        for at in self._holders("label"):
+            if self.roles[at].why != HEADER or not has_no_classes(table, at) or self._needs_as_label(at):
+                continue
+            if (role := id_roles(table, self._types_of([at]), has_ids=False).get(at)) and role.name == "id":
+                self.roles |= dict.fromkeys(ids, Role("ignored", COUNTER)) | {at: role}
+
+    def _needs_as_label(self, at: int) -> bool:
+        """One example of each class is enough to classify by, so only other words displace it."""
+        if self.need != "required":
+            return False
+        if is_plain_label(self.table.names[at]):
+            return True
+        other = guessed_label(self.table, self._types_of(self._open()), self.need, bool(self.asked))
+        return other is None or not self.table.columns[other[0]].is_text
 
     def _finish_matrix(self) -> None:
         for at in self._open():

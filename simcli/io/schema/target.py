@@ -9,6 +9,7 @@ from simcli.errors import SimcliError
 from simcli.io import vocabulary
 from simcli.io.column import Column
 from simcli.io.options import NEEDED, LabelNeed
+from simcli.io.schema.identifiers import HEADER
 from simcli.io.schema.roles import ENOUGH_ROWS
 from simcli.io.schema.series_roles import starts_with_class
 from simcli.io.schema.types.base import ColumnType
@@ -26,13 +27,26 @@ def named_label(table: Table, among: Sequence[int], need: LabelNeed) -> Choice |
     named = [at for rank, at in sorted((r, at) for at, r in ranks.items() if r is not None and r < limit)]
     if need == "quantity":
         named = [at for at in named if not table.columns[at].is_text]
+    named = [at for at in named if not has_no_classes(table, at)] or named
     if len(named) > 1 and need in NEEDED and table.label is None:
         raise _either(table, *named[:2])
     if named and table.label not in named:
-        return named[0], "its header"
+        return named[0], HEADER
     return (
         (table.label, "the format's own label") if table.label is not None and table.label in among else None
     )
+
+
+def has_no_classes(table: Table, at: int) -> bool:
+    """Words that never repeat, in a file that leaves their role open: `species`, with a row for each."""
+    column = table.columns[at]
+    if table.as_given or at == table.label or len(table) <= 2:  # any label has two different words
+        return False
+    return column.is_text and column.all_different
+
+
+def is_plain_label(name: str) -> bool:
+    return vocabulary.label_rank(name) in range(_PLAIN_LABELS)
 
 
 def guessed_label(
