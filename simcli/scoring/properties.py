@@ -57,6 +57,9 @@ class Properties:
             return missing
         if self.skips_gaps:
             return "shared"
+        # A list of counts has no line for what was never seen.
+        if references.kind == "counts" and isinstance(references.values, Sparse):
+            return "zero"
         if references.label is not None:
             return "mean"
         # In a list of memberships, shared cells are all alike; what is absent tells rows apart.

@@ -1,14 +1,16 @@
 """Every metric, and every option that shapes a score, against the textbook."""
 
 import numpy as np
+import pandas as pd
 import pytest
+from scipy.spatial.distance import cdist
 
 import simcli
 from simcli import SimcliError
 from simcli.metrics import resolve
 from tests import textbook
 from tests.metrics.samples import DEFINED, KINDS, SPECS, SUMS, needs, sample
-from tests.support import GAP, ROUTES, assert_close, matrix, neighbors
+from tests.support import GAP, ROUTES, assert_close, forced, matrix, neighbors
 
 COLUMNWISE = [spec for spec in SPECS if not resolve(spec)[0].definition.embed]
 NON_NEGATIVE = ("ruzicka", *textbook.DISTRIBUTIONS)
@@ -227,3 +229,15 @@ def test_negatives_are_refused_by_row_and_column(metric, route):
 def test_what_has_no_meaning_is_refused(metric, options, message):
     with pytest.raises(SimcliError, match=message):
         matrix([[100, 2], [GAP, -1], [4, 6], [1, 1]], metric, **options)
+
+
+@pytest.mark.parametrize("route", ROUTES)
+@pytest.mark.parametrize("metric", ["braycurtis", "euclidean", "cityblock", "canberra"])
+def test_a_pair_that_a_list_of_counts_lacks_is_zero(metric, route):
+    counts = pd.DataFrame([[5, 1, 0], [5, 0, 9], [0, 9, 2], [5, 1, 7]], list("ABCD"), ["Oak", "Ash", "Elm"])
+    lines = counts.rename_axis(index="site", columns="species").stack().reset_index(name="count")
+    lines = lines[lines["count"] > 0].reset_index(drop=True)
+    with forced(route):
+        assert_close(simcli.pairwise(lines, metric), cdist(counts, counts, metric))
+        assert simcli.pairwise(lines, metric, missing="shared").loc["A", "B"] == 0
+        assert simcli.pairwise(lines.rename(columns={"count": "rating"}), metric).loc["A", "B"] == 0
