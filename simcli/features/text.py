@@ -16,6 +16,9 @@ _ACCENT = re.compile("[\u0300-\u036f\u0591-\u05bd\u05bf-\u05c7\u064b-\u0652\u067
 _UNSPACED = re.compile(
     "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff]+"
 )
+# + and # belong to a word that they end, as in C++, C# and S24+. Anywhere else they are punctuation.
+_SIGNS = "+#"
+_LOOSE_SIGNS = re.compile(r"(?<![^ ])[+#]+|(?<![+#])[+#]++(?=[^ ])")
 _STROKES = str.maketrans("øłđı", "oldi")  # which have no decomposition
 _CODE_BITS = 21  # of a Unicode character, so that three fit in one integer
 
@@ -37,7 +40,8 @@ class _Folding(dict[int, str]):
             "", unicodedata.normalize("NFKD", unicodedata.normalize("NFKC", chr(code)).casefold())
         )
         letters = (
-            c if unicodedata.category(c)[0] in "LNM" else " " for c in unicodedata.normalize("NFC", bare)
+            c if unicodedata.category(c)[0] in "LNM" or c in _SIGNS else " "
+            for c in unicodedata.normalize("NFC", bare)
         )
         self[code] = "".join(letters).translate(_STROKES)
         return self[code]
@@ -47,8 +51,9 @@ _FOLDING = _Folding(dict.fromkeys(map(ord, "™℠"), " "))  # which would becom
 
 
 def fold(text: str) -> str:
-    """In lower case, without accents, and with a space for anything but a letter or a digit."""
-    return text.translate(_FOLDING)
+    """In lower case, without accents, and with a space for anything that is no part of a word."""
+    text = text.translate(_FOLDING)
+    return _LOOSE_SIGNS.sub(" ", text) if "+" in text or "#" in text else text
 
 
 def words_of(text: str) -> list[str]:

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import simcli
+from simcli.features.records import record_words
 from tests.matching.people import people, with_slips
 from tests.support import public
 
@@ -150,3 +151,25 @@ def test_febrl_duplicates():
     found = simcli.match(public("linkage/febrl/dataset3.csv"))
     right = (found.a.str.split("-").str[1] == found.b.str.split("-").str[1]).sum()
     assert 2 * right / (len(found) + 6538) >= 0.995
+
+
+@pytest.mark.parametrize("metric", [None, "trigram"])
+@pytest.mark.parametrize("cells", [("Galaxy S24", "Galaxy S24+"), ("C Primer", "C++ Primer", "C# Primer")])
+def test_a_sign_that_ends_a_word_tells_names_apart(cells, metric):
+    found = simcli.match(names(*cells, "Pixel 8"), names("Pixel 8", *cells[::-1]), metric=metric)
+    assert pairs(found) == {(cell, cell) for cell in (*cells, "Pixel 8")}
+    scores = simcli.pairwise(names(*cells), "trigram").to_numpy()
+    assert (scores[np.triu_indices(len(cells), 1)] < 0.99).all()
+
+
+@pytest.mark.parametrize(
+    ("cell", "words"),
+    [
+        ("C++, C#; S24+", ["c++", "c#", "s24+"]),
+        ("Flat #4 + garden", ["flat", "4", "garden"]),
+        ("salt+pepper a++b", ["salt", "pepper", "a", "b"]),
+        ("+44 20 7946", ["44207946"]),
+    ],
+)
+def test_any_other_sign_is_punctuation(cell, words):
+    assert record_words(cell) == words

@@ -85,7 +85,7 @@ def _mark(text: Text, other: str) -> None:
     for piece in re.finditer(r"\S+", text.plain):
         if known.issuperset(record_words(piece[0])):
             continue
-        for word in re.compile(r"[^\W_]+").finditer(text.plain, *piece.span()):
+        for word in re.compile(r"[^\W_]+(?:[+#]++(?!\w))?").finditer(text.plain, *piece.span()):
             if (folded := fold(word[0])) in known:
                 continue
             closest = extractOne(folded, theirs, scorer=Indel.normalized_similarity, score_cutoff=_RESPELLED)
