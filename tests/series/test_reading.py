@@ -208,3 +208,21 @@ def test_channels_are_chosen_by_columns():
     assert_close(simcli.pairwise(cells, "msm", ignore="2"), simcli.pairwise(cells[:, ::2], "msm"))
     with pytest.raises(SimcliError, match="channels differ"):
         simcli.pairwise(cells, "msm", against=cells[:, :2])
+
+
+@pytest.mark.parametrize("name", ["Date", None])
+def test_series_run_along_an_index_of_times(name, tmp_path):
+    days = pd.date_range("2021-01-01", periods=7, name=name)
+    frame = pd.DataFrame(PADDED.T, days, list(SERIES))[::-1]
+    frame.to_parquet(tmp_path / "days.parquet")
+    long = frame.rename_axis(index="date", columns="store").stack().dropna().to_frame("sales")
+    for source in frame, tmp_path / "days.parquet", long, long.swaplevel(), long.reset_index("store"):
+        assert_close(in_order(simcli.load(source, series=True)), PADDED)
+    assert len(simcli.load(frame).ids) == 7
+
+
+@pytest.mark.parametrize("columns", [None, ["h0", "h1", "h2"]])
+def test_an_index_of_times_names_series_whose_columns_are_moments(columns):
+    frame = pd.DataFrame([[1, 2, 3], [1, 3, 2]], pd.date_range("2021-01-01", periods=2), columns)
+    data = simcli.load(frame, series=True)
+    assert (data.values.tolist(), data.ids[1][:10]) == ([[1, 2, 3], [1, 3, 2]], "2021-01-02")

@@ -81,12 +81,14 @@ def _given(table: Table, options: ReadOptions, declared: dict[int, ColumnType]) 
     return {at: Role(name, why, type_) for at, name, type_ in zip(given, ("row", "time", "value"), types)}
 
 
-def _times(table: Table) -> list[int]:
-    def holds_times(column: Column) -> bool:
-        if column[:100].is_text:
-            return find_date(column[:100]) is not None
-        return bool(_STEP.fullmatch(vocabulary.key_of(column.name))) or vocabulary.names_time(column.name)
+def holds_times(column: Column) -> bool:
+    """Dates, or numbers under a header such as `t` or `year`."""
+    if column[:100].is_text:
+        return find_date(column[:100]) is not None
+    return bool(_STEP.fullmatch(vocabulary.key_of(column.name))) or vocabulary.names_time(column.name)
 
+
+def _times(table: Table) -> list[int]:
     return [at for at, column in enumerate(table.columns) if holds_times(column)]
 
 
