@@ -21,7 +21,11 @@ _ITEMS = _words(
     " column col"
 )
 _IDS = _words("id ids uuid guid name names rowname rownames identifier unnamed0")
-_KEYS = _words("index idx key no nr number code sample subject patient word")
+_KEYS = _words(
+    "index idx key no nr number code sample subject patient word"
+    # What is observed, in the singular: a count of them would be `plots`.
+    " plot site station quadrat transect specimen participant respondent student employee store"
+)
 _TIMES = _words("timestamp time date datetime ts year unixtime ratedat createdat")
 _ENDINGS = _words("id idx name title number no code description")
 _BASKETS = _words("order transaction invoice basket receipt session visitor playlist")

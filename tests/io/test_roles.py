@@ -272,3 +272,14 @@ def test_a_label_that_never_repeats_yields_to_one_that_does(read, other):
 def test_a_label_that_never_repeats_stays_beside_ids(read):
     data = read("id,x,species\na,5,Robin\nb,6,Wren\nc,0,Snipe\n")
     assert (data.ids, data.label.name) == (["a", "b", "c"], "species")
+
+
+@pytest.mark.parametrize("header", ["Plot", "Site", "station", "Respondent"])
+def test_distinct_numbers_of_what_is_observed_are_ids(read, header):
+    text = "{},Oak,Ash\n101,5,1\n102,6,0\n{},0,9\n"
+    data = read(text.format(header, 201))
+    assert (data.ids, data.columns) == (["101", "102", "201"], ["Oak", "Ash"])
+    assert (
+        len(read(text.format(header, 101)).columns) == len(read(text.format(f"{header}s", 201)).columns) == 3
+    )
+    assert len(read(text.format(header, 201), id="none").columns) == 3
