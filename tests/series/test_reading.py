@@ -226,3 +226,14 @@ def test_an_index_of_times_names_series_whose_columns_are_moments(columns):
     frame = pd.DataFrame([[1, 2, 3], [1, 3, 2]], pd.date_range("2021-01-01", periods=2), columns)
     data = simcli.load(frame, series=True)
     assert (data.values.tolist(), data.ids[1][:10]) == ([[1, 2, 3], [1, 3, 2]], "2021-01-02")
+
+
+@pytest.mark.parametrize("order", ["date,store,sales", "store,date,sales"])
+def test_a_plain_metric_compares_the_same_rows(saved, order):
+    sales = np.random.default_rng(0).integers(10, 99, (3, 6))
+    wide = pd.DataFrame(sales, list("ABC"), pd.date_range("2024-01-01", periods=6))
+    lines = wide.rename_axis(index="store", columns="date").stack().reset_index(name="sales")
+    path = saved(lines[order.split(",")].to_csv(index=False))
+    assert_close(simcli.pairwise(path, "pearson"), np.corrcoef(sales))
+    assert_close(simcli.pairwise(path, "pearson", transpose=True), np.corrcoef(sales.T))
+    assert_close(simcli.pairwise(path, "pearson", long="date,store,sales"), np.corrcoef(sales.T))

@@ -12,6 +12,8 @@ from simcli.io.options import ReadOptions
 from simcli.io.schema.kinds import is_rating_scale
 from simcli.io.schema.pair_list import lists_scores
 from simcli.io.schema.roles import ENOUGH_ROWS, Role, Roles, holders
+from simcli.io.schema.series_keys import holds_times
+from simcli.io.schema.series_roles import series_roles
 from simcli.io.schema.types.base import ColumnType
 from simcli.io.schema.types.dates import Date, UnixTime, find_date, find_numeric_date, is_unix_time
 from simcli.io.schema.types.declared import declared_types
@@ -35,7 +37,8 @@ def long_roles(table: Table, options: ReadOptions) -> Roles | None:
     elif keys := _rater_and_item(table):
         found, why = keys + _value(table, keys, options), "the header names a rater and an item"
     elif table.ids is None and _keys_cross(table):
-        found, why = [0, 1, *_value(table, [0, 1], options)], "two columns repeat, their pairs do not"
+        keys = [1, 0] if _opens_with_times(table) else [0, 1]
+        found, why = keys + _value(table, keys, options), "two columns repeat, their pairs do not"
     elif table.ids is None and _is_bare_log(table):
         found, why = [0, 1, *_value(table, [0, 1], options)], "ids and names that repeat"
     else:
@@ -134,6 +137,12 @@ def _keys_cross(table: Table) -> bool:
     first, second = (key.words.codes[:100_000].astype(np.int64) for key in keys)
     repeated = int((np.diff(np.sort(first << 32 | second)) == 0).sum())
     return repeated <= max(0.05 * len(first), all(key.is_text for key in keys))
+
+
+def _opens_with_times(table: Table) -> bool:
+    """date,store,sales is a series for each store, so the stores are its rows under any metric."""
+    roles = series_roles(table, ReadOptions()) if holds_times(table.columns[0]) else None
+    return roles is not None and (roles[0].name, roles[1].name) == ("time", "row")
 
 
 def _may_be_key(table: Table, column: Column) -> bool:
