@@ -151,3 +151,8 @@ def test_two_spellings_of_a_column_that_reading_made_are_two_weights():
     table = pd.DataFrame({"size": [1.5, 4.0, 2.5], "gps": ["51.5, -0.1", "48.9, 2.4", "40.4, -3.7"]})
     with pytest.raises(simcli.SimcliError, match="two weights"):
         simcli.pairwise(table, "mixed", weight={"gps.latitude": 2, "GPS.latitude": 3})
+
+
+def test_an_error_tells_the_query_from_the_reference():
+    with pytest.raises(simcli.SimcliError, match="the query lacks the column 'z' of the reference"):
+        simcli.Index(FRAME).query({"x": 1, "y": 2})

@@ -62,9 +62,7 @@ class Aligner:
     def _share_columns(self, query: Dataset) -> tuple[Dataset, Dataset]:
         reference = self.reference
         if _compounds(query) != _compounds(reference):
-            raise SimcliError(
-                f"{reference.source} and {query.source} differ in their columns of tags, text or vectors."
-            )
+            raise SimcliError(f"{_both(reference, query)} differ in their columns of tags, text or vectors.")
         if reference.kind == "series" or query.channels:
             reference, query = of_one_shape(reference, query)
         query = replace(query, kind=reference.kind)
@@ -101,7 +99,7 @@ class Aligner:
         loses_gaps = not gaps and (self._has_gaps or has_gaps(query.values))
         if len(meanings) > 1 or loses_gaps or reference.categories or query.categories:
             raise SimcliError(
-                f"{reference.source} and {query.source} differ in what an absent cell means, or in having "
+                f"{_both(reference, query)} differ in what an absent cell means, or in having "
                 "categories. Save both in one layout."
             )
         first = self._without_gaps if gaps else self._without_zeros
@@ -126,9 +124,7 @@ class Aligner:
     def _share_categories(self, reference: Dataset, query: Dataset) -> tuple[Dataset, Dataset]:
         if odd := reference.categories.keys() ^ query.categories.keys():
             name = reference.columns[min(odd)]
-            raise SimcliError(
-                f"{name!r} holds categories in only one of {reference.source} and {query.source}."
-            )
+            raise SimcliError(f"{name!r} holds categories in only one of {_both(reference, query)}.")
         if not reference.categories:
             return reference, query
         values, categories = checked_dense(query.values, query.source).copy(), {}
@@ -175,6 +171,15 @@ def _compounds(data: Dataset) -> list[tuple[str, str]]:
     return [(fold(compound.name), compound.type) for compound in data.compounds]
 
 
+def _told_apart(query: str, reference: str) -> tuple[str, str]:
+    """What a message calls the two. Objects in memory have one name between them."""
+    return ("the query", "the reference") if query == reference else (query, reference)
+
+
+def _both(reference: Dataset, query: Dataset) -> str:
+    return " and ".join(reversed(_told_apart(query.source, reference.source)))
+
+
 def other_width(query: str, width: int, reference: str, expected: int) -> SimcliError:
     if query == reference:  # both are objects in memory
         query, reference = "Each query", "each reference row"
@@ -185,6 +190,7 @@ def other_width(query: str, width: int, reference: str, expected: int) -> Simcli
 
 
 def missing_columns(missing: list[str], names: Sequence[str], query: str, reference: str) -> SimcliError:
+    query, reference = _told_apart(query, reference)
     more = f" and {len(missing) - 1:,} more" if len(missing) > 1 else ""
     return ColumnsDiffer(
         f"{query} lacks the column {missing[0]!r}{more} of {reference}.{suggest(missing[0], names)}\n"

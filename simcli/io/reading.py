@@ -25,7 +25,7 @@ def load(
         return as_loaded(source, options, label)
     reading = read(source, options, label)
     check_sheet(options, reading.format)
-    note(summary(reading))
+    note(summary(reading, label))
     return reading.dataset
 
 

@@ -61,7 +61,7 @@ class Reference:
             self._format = "dataset"
         else:
             reading = read(source, options, label)
-            note(summary(reading))
+            note(summary(reading, label))
             self.dataset, self._schema, self._layout = reading.dataset, reading.schema, reading.layout
             self._format = reading.format
         self._by_schema = self._layout == "wide" and not options.transpose

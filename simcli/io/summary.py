@@ -2,8 +2,11 @@
 
 from collections.abc import Sequence
 
+from simcli.data.dataset import Labels
 from simcli.errors import plural
+from simcli.features.target import is_quantity
 from simcli.io.column import Column
+from simcli.io.options import LabelNeed
 from simcli.io.schema import assign, identifiers, metadata, series_roles
 from simcli.io.schema.interpret import Reading
 from simcli.io.schema.roles import holders
@@ -36,7 +39,7 @@ _TYPES_SAID = {
 }
 
 
-def summary(reading: Reading) -> str:
+def summary(reading: Reading, need: LabelNeed = "optional") -> str:
     dataset, table = reading.dataset, reading.table
 
     def called(column: Column) -> str:
@@ -67,13 +70,9 @@ def summary(reading: Reading) -> str:
     if (id_ := reading.holder("id")) is not None and not dataset.column_title:
         parts.append(f"ids from {called(id_)}")
     if dataset.label:
-        label, classes = reading.holder("label"), len(dataset.label.classes)
+        label = reading.holder("label")
         name = "labels" if label is None else f"label {called(label)}"
-        values = dataset.label.values
-        if values is not None and (classes > 100 or (values % 1).any()):
-            parts.append(f"{name} ({values.min():g} to {values.max():g})")
-        else:
-            parts.append(f"{name} ({classes:,} {'class' if classes == 1 else 'classes'})")
+        parts.append(f"{name} ({_extent(dataset.label, need)})")
     elif (turned := reading.holder("label")) is not None:
         parts.append(f"left out {called(turned)} (the label, before transposing)")
     if dataset.kind == "matrix":
@@ -90,6 +89,16 @@ def summary(reading: Reading) -> str:
                 parts.append(f"left out {first_few(names)} ({why})")
         parts += table.remarks
     return " ".join(f"{dataset.source}: {'; '.join(parts)}".splitlines())
+
+
+def _extent(label: Labels, need: LabelNeed) -> str:
+    """A range or a number of classes, as the command will take the label."""
+    values, classes = label.values, len(label.classes)
+    if values is not None and len(values):
+        is_amount = need == "quantity" or (need != "required" and is_quantity(label))
+        if is_amount or classes > 100 or (values % 1).any():
+            return f"{values.min():g} to {values.max():g}"
+    return f"{classes:,} {'class' if classes == 1 else 'classes'}"
 
 
 def first_few(names: Sequence[str], most: int = 5) -> str:

@@ -49,6 +49,8 @@ class Table:
             cell = column.cell(row)
             if is_number(cell):
                 fix = "Name the decimal mark with --decimal . or --decimal , (the other groups thousands)."
+            elif column.wordy.mean() > 0.5 and len(np.unique(column.words.codes[column.wordy])) > 1:
+                fix = "Nor are most cells of the column. Write each as a plain number, such as 4 or 3.5."
             else:
                 fix = f"Correct it, make it a gap with --na {cell[:40]!r}, or use --ignore on the column."
                 if row < 5 and self.layout is None and not any(is_number(c.cell(row)) for c in self.columns):

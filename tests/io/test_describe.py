@@ -4,7 +4,7 @@ from dataclasses import asdict
 import pytest
 
 from simcli.errors import SimcliError
-from simcli.io import Names, describe, load_names
+from simcli.io import Names, describe, load, load_names
 
 
 def test_a_wide_table(write):
@@ -95,3 +95,26 @@ def test_names_need_two_columns(write):
 def test_a_refused_file_is_still_described(write, text, words, names):
     found = describe(write(text))
     assert words in found.problem and [column.name for column in found.columns] == names
+
+
+@pytest.mark.parametrize(
+    ("need", "rows", "said"),
+    [
+        ("quantity", 5, "1000 to 5000"),
+        ("wanted", 30, "1000 to 30000"),
+        ("wanted", 5, "5 classes"),
+        ("required", 30, "30 classes"),
+    ],
+)
+def test_the_note_takes_the_label_as_the_command_does(write, need, rows, said):
+    path, notes = write("x,target\n" + "".join(f"{at / 7},{at}000\n" for at in range(1, rows + 1))), []
+    load(path, label=need, note=notes.append)
+    assert f"label target ({said})" in notes[0]
+
+
+@pytest.mark.parametrize("ratings", [("3/5", "1/5", "4/5"), ("★★★", "★", "★★")])
+def test_a_column_of_words_is_not_corrected_cell_by_cell(refusal, ratings):
+    text = "user,movie,rating\n1,7,{}\n1,8,{}\n2,7,{}\n"
+    message = refusal(text.format(*ratings))
+    assert "plain number" in message and "--na" not in message
+    assert "--na" in refusal(text.format(ratings[0], 1, 4))
