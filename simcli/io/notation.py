@@ -18,7 +18,7 @@ _CLEAR_LEAD = 50  # of one decimal mark over the other, in cells
 _TRUTH = {"true": 1.0, "false": 0.0}
 _DECORATED = r"(\()?([-+−]?)[$€£¥₹]?\s?([-−]?)([\d.,'’\s]*\d[.,]?(?:[eE][-+−]?\d+)?)\s?([$€£¥₹%]?)(?(1)\))"
 _QUANTITY_OR_DATE = r"\W?\d[\d\W]*(?:[ T]\S+){0,2}"
-_EITHER_MARK = r"\D{0,3}[1-9]\d{0,2}[.,]\d{3}\D{0,3}"
+_EITHER_MARK = r"\D{0,3}\b[1-9]\d{0,2}[.,]\d{3}\D{0,3}"  # but not a code, such as A1.100
 
 
 class Notation:
@@ -91,8 +91,8 @@ def guess_notation(cells: Iterable[str], options: ReadOptions) -> Notation:
         return Notation(options.decimal, options.na)
     marked = [cell for cell in cells if "," in cell or "." in cell]
     if not any("," in cell for cell in marked):
-        unambiguous = (cell for cell in marked if cell[-4:-3] != "." or cell.lstrip("+-")[0] in "0.")
-        return Notation("." if any(map(is_number, unambiguous)) else None, options.na)
+        values = (POINT.number(cell) for cell in marked if not has_either_mark(cell))
+        return Notation("." if any(value is not None for value in values) else None, options.na)
     lead = 0
     for cell in marked:
         lead += (POINT.number(cell) is not None) - (COMMA.number(cell) is not None)
@@ -114,7 +114,18 @@ def typed_notation(cells: Iterable[object], options: ReadOptions) -> Notation:
     return Notation(notation.decimal, options.na, GAPS) if 2 * words >= len(filled) else notation
 
 
+def has_either_mark(cell: str) -> bool:
+    """1.234 or 40,250 €: an amount under either decimal mark, and a thousand times larger under one."""
+    return bool(re.fullmatch(_EITHER_MARK, cell))
+
+
 def doubtful_thousands(cells: Sequence[str]) -> str | None:
-    """A cell like 1.234 in a column whose other cells are like it or like 987, where it may be 1234."""
-    marked = [cell for cell in cells if re.fullmatch(_EITHER_MARK, cell)]
-    return marked[0] if marked and any(re.fullmatch(r"\d{2,3}", cell) for cell in cells) else None
+    """A cell like 1.234, in a column that gives reason to think that it is 1234.
+
+    Measurements to three decimals are no money, do not all end in 0, and have no 987 among them.
+    """
+    marked = list(filter(has_either_mark, cells))
+    are_round = all(re.search(r"0\D*$", cell) for cell in marked)
+    is_money = any(re.search("[$€£¥₹]", cell) for cell in marked)
+    has_whole = any(re.fullmatch(r"\d{2,3}", cell) for cell in cells)
+    return marked[0] if marked and (are_round or is_money or has_whole) else None

@@ -202,3 +202,38 @@ def test_random_tables_in_random_dialects_read_back(read, rows, seed):
         writer.writerow([id_, *(gap if v is None else repr(v).replace(".", decimal) for v in row), *end])
     dataset = read(pick.choice(["", "\ufeff"]) + text.getvalue())
     assert (dataset.ids, rows(dataset)) == (ids, table)
+
+
+@pytest.mark.parametrize(
+    ("pay", "meant"),
+    [
+        (("40.250", "51.200"), [40250, 51200]),
+        (("€40.251", "€51.237"), [40251, 51237]),
+        (("40.251 €", "51.237 €"), [40251, 51237]),
+    ],
+)
+def test_points_that_may_group_thousands_between_semicolons(read, refusal, pay, meant):
+    text = "Name;Alter;Gehalt\nAnn;20;{}\nBob;30;{}\n".format(*pay)
+    assert "--decimal" in refusal(text)
+    assert read(text, decimal=",").values[:, 1].tolist() == meant
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "is_remarked"),
+    [
+        ("40.251", "51.230", True),
+        ("40.250", "0.120", False),
+        ("40.250", "1051.200", False),
+        ("1.500", "2.5", False),
+    ],
+)
+def test_three_decimals_between_semicolons_are_read(write, first, second, is_remarked):
+    notes = []
+    data = load(write(f"id;x\na;{first}\nb;{second}\n"), note=notes.append)
+    assert data.values[:, 0].tolist() == [float(first), float(second)]
+    assert ("--decimal" in notes[0]) == is_remarked
+
+
+def test_a_point_between_semicolons_is_doubted_in_amounts_and_not_in_codes(read, refusal):
+    assert "--decimal" in refusal("id;weight\na;1.251 kg\nb;987\n")
+    assert read("room;seats\nA1.100;20\nB2.120;35\n").ids == ["A1.100", "B2.120"]

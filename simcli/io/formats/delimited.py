@@ -4,7 +4,7 @@ from simcli.errors import SimcliError
 from simcli.io.formats.body import Body
 from simcli.io.formats.dialect import guess_separator, sample_rows
 from simcli.io.formats.text import evened, prepare
-from simcli.io.notation import doubtful_thousands, guess_notation
+from simcli.io.notation import doubtful_thousands, guess_notation, has_either_mark
 from simcli.io.options import ReadOptions
 from simcli.io.source import Source
 from simcli.io.table import Table
@@ -28,12 +28,11 @@ def read(source: Source, options: ReadOptions) -> Table:
     heading = find_heading(rows, options, source.name, commas=commas, skipped=text.comments + has_title)
     rows = rows[heading.start :]
     notation = guess_notation((cell for row in rows for cell in row), options)
-    if dialect.delimiter == ";" and not notation.decimal:
-        _refuse_doubtful_marks(rows, source)
+    doubts = _doubtful_marks(rows, source) if dialect.delimiter == ";" and not notation.decimal else ()
     above = sample[heading.start][0] if rows else sample[-1][0] + 1
     body = Body(source, text.data, text.skip + above, dialect, heading.width)
     table = heading.table(source.name, body.columns(notation), body.place)
-    table.remarks += text.remarks
+    table.remarks += text.remarks + doubts
     return table
 
 
@@ -46,13 +45,19 @@ def _has_title_apart(sample: list[tuple[int, list[str]]]) -> bool:
     return is_apart and len(phrase.split()) > 2 and "\n" not in phrase
 
 
-def _refuse_doubtful_marks(rows: list[list[str]], source: Source) -> None:
-    """Semicolons suggest a country where 1.234 is over a thousand."""
+def _doubtful_marks(rows: list[list[str]], source: Source) -> tuple[str, ...]:
+    """Semicolons suggest a country where 1.234 is over a thousand. A slight doubt is only a remark."""
     if cell := next(filter(None, map(doubtful_thousands, zip(*rows))), None):
         raise SimcliError(
             f"{source.name}: the mark in {cell!r} may group thousands or start decimals. "
             "Name the decimal mark with --decimal . or --decimal ,"
         )
+    cell = next((cell for row in rows for cell in row if "." in cell and has_either_mark(cell)), None)
+    return (
+        (f"took the point in {cell} for a decimal mark (if it groups thousands, use --decimal ,)",)
+        if cell
+        else ()
+    )
 
 
 def _full_width(rows: list[list[str]]) -> int:
