@@ -241,3 +241,10 @@ def test_a_pair_that_a_list_of_counts_lacks_is_zero(metric, route):
         assert_close(simcli.pairwise(lines, metric), cdist(counts, counts, metric))
         assert simcli.pairwise(lines, metric, missing="shared").loc["A", "B"] == 0
         assert simcli.pairwise(lines.rename(columns={"count": "rating"}), metric).loc["A", "B"] == 0
+
+
+def test_a_pair_that_a_list_of_measurements_lacks_is_a_gap():
+    lines = [("A", "zinc", 0.5), ("A", "iron", 90.5), ("B", "zinc", 0.5), ("B", "lead", 1.5)]
+    lines += [("C", "iron", 2.5), ("C", "lead", 0.5)]
+    data = simcli.load(pd.DataFrame(lines, columns=["sample", "metal", "value"]))
+    assert data.kind == "counts" and simcli.pairwise(data, "euclidean").loc["A", "B"] == 0
