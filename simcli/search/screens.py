@@ -16,8 +16,9 @@ from simcli.search.own_sum import OwnSumScreen, fits_float32
 from simcli.search.query import Query
 from simcli.search.screening import MakeScreen, screened
 
-SCREEN_FROM = 2**22  # pairs
+SCREEN_FROM = 2**20  # pairs
 _LOOKUP_FROM = 2**20  # cells of the reference rows, below which one pass over them is quicker
+_SHORT_LIST = 150  # neighbours; up to so many, a screen beats whole rows even where they are a large share
 _TREE_COLUMNS = 8
 
 
@@ -33,7 +34,10 @@ def _screens_for(scorer: SumScorer, query: Query, rows: int, few: bool) -> list[
     """The quickest first."""
     hints, route, references = scorer.hints, scorer.route, scorer.shape[1]
     many = references * route.width >= _LOOKUP_FROM if few else rows * references >= SCREEN_FROM
-    if not (many and (query.threshold is not None or query.k <= 1024)) or has_long_lists(query):
+    is_short = query.k <= min(_SHORT_LIST, references // 25) or (
+        query.k <= 1024 and not has_long_lists(query)
+    )
+    if not (many and (query.threshold is not None or is_short)):
         return []
     monotone = hints.monotone and not scorer.formula.fragile
     if monotone and route.width <= _TREE_COLUMNS and references >= 16 << route.width:

@@ -232,8 +232,8 @@ class SumScorer(Scorer[EncodedRows]):
             np.clip(score, low, high, out=score)
             if self.encoding.background is not None:  # equal rows' sums came by different paths
                 score[score > high - 1e-13] = high
-        elif low > -np.inf and (below := score < low).any():
-            score[below] = low
+        elif low > -np.inf and np.fmin.reduce(score, None, initial=low) < low:
+            score[score < low] = low
 
     def _has_cell(self, test: Callable[[Array], Array]) -> bool:
         sides = self.queries, self.references
