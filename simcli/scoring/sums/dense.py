@@ -14,6 +14,7 @@ from simcli.scoring.sums.route import Route, Totals
 from simcli.scoring.sums.terms import product, square, value
 
 _PANEL_COLUMNS = 64  # a transposed panel of reference rows stays in the level-1 cache
+_PREFETCHED = 512  # cells of a row, after which the processor has seen where the reads are going
 
 
 class DenseRoute(Route):
@@ -135,8 +136,9 @@ def _pairs_kernel(adder: Adder) -> Kernel:
         # Two pairs at a time, since each sum must wait for its own last addition.
         for first in range(0, len(out), 2):
             second = min(first + 1, len(out) - 1)
-            prefetch(y[j[min(first + 8, len(out) - 1)]], 0)
-            prefetch(y[j[min(first + 9, len(out) - 1)]], 0)
+            for soon in range(first + 8, min(first + 10, len(out))):
+                for c in range(0, min(y.shape[1], _PREFETCHED), 8):
+                    prefetch(y, j[soon] * y.shape[1] + c)
             x0, y0, x1, y1, t0, t1 = x[i[first]], y[j[first]], x[i[second]], y[j[second]], 0.0, 0.0
             for c in range(len(x0)):
                 t0 = add(t0, np.float64(x0[c]), np.float64(y0[c]), p[c], w[c])
