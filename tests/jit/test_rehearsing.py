@@ -88,7 +88,7 @@ def test_a_library_call_forks_nothing(tmp_path):
     ("options", "rehearsed"),
     [
         (["-m", "manhattan"], {"dense_pairs", "_choose", "_write_lines"}),
-        (["-m", "manhattan", "-k", "90"], {"_offer_pairs", "_offer_block", "_sort", "_write_lines"}),
+        (["-m", "manhattan", "-k", "200"], {"_offer_pairs", "_offer_block", "_sort", "_write_lines"}),
         (["-m", "manhattan", "--jobs", "1"], set()),
     ],
 )
