@@ -34,7 +34,6 @@ from simcli.frames.index import Index
 from simcli.frames.keywords import naming_keywords
 from simcli.io.labels import quantities
 from simcli.metrics import Metric
-from simcli.scoring.workload import Process
 
 __all__ = ["KNeighborsClassifier", "KNeighborsRegressor", "KNeighborsTransformer"]
 
@@ -53,7 +52,6 @@ class _Index(Index):
                 lists.neighbor,
                 lists.score,
             )
-        Process.has_called = True
         return found
 
 

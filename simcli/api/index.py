@@ -16,7 +16,7 @@ from simcli.api.values import choice
 from simcli.data.dataset import Dataset, Sparse
 from simcli.results import Neighbors
 from simcli.scoring.fitted import FittedMetric
-from simcli.scoring.workload import Workload
+from simcli.scoring.workload import Process, Workload
 
 _SPARE_FITS = 4
 _HASHED_WIDTH = 2**24  # beyond this, a fit holds only the columns in use
@@ -61,6 +61,7 @@ class FittedIndex:
             fits[at] = serving[0]
         queries = naming.with_names(queries, self.names)
         pairing = Pairing(self.metrics, references, options, queries, None, choice("as_", as_), fits)
+        Process.has_called = True
         return neighbors(pairing, k, threshold, shown_columns(references, show))
 
 

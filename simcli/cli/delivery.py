@@ -42,6 +42,7 @@ def deliver[Result](
                 options["progress"], before_compiling[:] = messages.progress, [messages.compiling]
             if options["jobs"] != 1:
                 pending.enter_context(rehearsals.allowed())
+                signals.cleanups.append(rehearsals.end)
         if picture is not None:
             from simcli.report import plots
 

@@ -192,6 +192,7 @@ class Dataset:
     file_columns: Sequence[str] = ()  # a table's columns of every role, which positions count
     borrowed: int = 0  # so many of the last columns are there only because some query has them
     kind: Kind = "table"
+    omits_zeros: bool = False  # its gaps are all counts of things that were never seen
     # The columns that are neither plain numbers nor categories. A date is in days since 1970 (a Unix time
     # keeps its own unit), an ordered value counts steps, and the n-th latitude goes with the n-th longitude.
     types: Mapping[int, Literal["ordered", "date", "latitude", "longitude"]] = field(default_factory=dict)

@@ -16,9 +16,10 @@ _ACCENT = re.compile("[\u0300-\u036f\u0591-\u05bd\u05bf-\u05c7\u064b-\u0652\u067
 _UNSPACED = re.compile(
     "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff]+"
 )
-# + and # belong to a word that they end, as in C++, C# and S24+. Anywhere else they are punctuation.
+# + belongs to a word that it ends, as in C++ and S24+, and # to a lone letter. Any other is punctuation.
 _SIGNS = "+#"
-_LOOSE_SIGNS = re.compile(r"(?<![^ ])[+#]+|(?<![+#])[+#]++(?=[^ ])")
+SIGN = r"(?:(?<=[^\W_])\++|(?<=\b[^\W\d_])#)(?![\w+#])"
+WORD = rf"[^\W_]+(?:{SIGN})?"  # in text that is not folded
 _STROKES = str.maketrans("øłđı", "oldi")  # which have no decomposition
 _CODE_BITS = 21  # of a Unicode character, so that three fit in one integer
 
@@ -53,7 +54,9 @@ _FOLDING = _Folding(dict.fromkeys(map(ord, "™℠"), " "))  # which would becom
 def fold(text: str) -> str:
     """In lower case, without accents, and with a space for anything that is no part of a word."""
     text = text.translate(_FOLDING)
-    return _LOOSE_SIGNS.sub(" ", text) if "+" in text or "#" in text else text
+    if "+" in text or "#" in text:
+        return re.sub(rf"({SIGN})|[+#]", lambda sign: sign[1] or " ", text)
+    return text
 
 
 def words_of(text: str) -> list[str]:

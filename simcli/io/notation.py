@@ -125,7 +125,7 @@ def doubtful_thousands(cells: Sequence[str]) -> str | None:
     Measurements to three decimals are no money, do not all end in 0, and have no 987 among them.
     """
     marked = list(filter(has_either_mark, cells))
-    are_round = all(re.search(r"0\D*$", cell) for cell in marked)
+    are_round = len(set(marked)) >= 3 and all(re.fullmatch(r"[\d.,]+0", cell) for cell in marked)
     is_money = any(re.search("[$€£¥₹]", cell) for cell in marked)
     has_whole = any(re.fullmatch(r"\d{2,3}", cell) for cell in cells)
     return marked[0] if marked and (are_round or is_money or has_whole) else None

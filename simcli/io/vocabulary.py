@@ -21,10 +21,9 @@ _ITEMS = _words(
     " column col"
 )
 _IDS = _words("id ids uuid guid name names rowname rownames identifier unnamed0")
-_KEYS = _words(
-    "index idx key no nr number code sample subject patient word"
-    # What is observed, in the singular: a count of them would be `plots`.
-    " plot site station quadrat transect specimen participant respondent student employee store"
+_KEYS = _words("index idx key no nr number code sample subject patient word")
+_OBSERVED = _words(
+    "plot site station quadrat transect specimen participant respondent student employee store"
 )
 _TIMES = _words("timestamp time date datetime ts year unixtime ratedat createdat")
 _ENDINGS = _words("id idx name title number no code description")
@@ -174,6 +173,11 @@ def names_id(name: str) -> bool:
 def names_key(name: str) -> bool:
     """An id that is no name."""
     return names_id(name) and not names_name(name)
+
+
+def names_observed(name: str) -> bool:
+    """In the singular: a count of them would be `plots`."""
+    return key_of(name) in _OBSERVED
 
 
 def may_name_id(name: str) -> bool:

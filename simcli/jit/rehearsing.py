@@ -28,12 +28,16 @@ class _Rehearsals:
     @contextmanager
     def allowed(self) -> Iterator[None]:
         """For a program whose threads are all simcli's."""
-        with ExitStack() as stack:
-            self.cleanups = stack if system.CAN_FORK and system.cores() > 1 else None
-            try:
-                yield
-            finally:
-                self.cleanups, self.pending, self.claims = None, {}, None
+        self.cleanups = ExitStack() if system.CAN_FORK and system.cores() > 1 else None
+        try:
+            yield
+        finally:
+            self.end()
+
+    def end(self) -> None:
+        cleanups, self.cleanups, self.pending, self.claims = self.cleanups, None, {}, None
+        if cleanups:
+            cleanups.close()
 
     def add(self, task: Callable[..., Any], *arguments: Any) -> None:
         """`task(*arguments)` is only ever run in a process that is then thrown away."""

@@ -57,9 +57,7 @@ class Properties:
             return missing
         if self.skips_gaps:
             return "shared"
-        # A list of counts has no line for what was never seen. Fractions may be measurements, which differ.
-        is_list = references.kind == "counts" and isinstance(references.values, Sparse)
-        if is_list and find_cell(references.values, lambda cells: cells > np.floor(cells)) is None:
+        if references.omits_zeros:
             return "zero"
         if references.label is not None:
             return "mean"

@@ -207,13 +207,13 @@ def test_random_tables_in_random_dialects_read_back(read, rows, seed):
 @pytest.mark.parametrize(
     ("pay", "meant"),
     [
-        (("40.250", "51.200"), [40250, 51200]),
+        (("40.250", "51.200", "62.500"), [40250, 51200, 62500]),
         (("€40.251", "€51.237"), [40251, 51237]),
         (("40.251 €", "51.237 €"), [40251, 51237]),
     ],
 )
 def test_points_that_may_group_thousands_between_semicolons(read, refusal, pay, meant):
-    text = "Name;Alter;Gehalt\nAnn;20;{}\nBob;30;{}\n".format(*pay)
+    text = "Name;Alter;Gehalt\n" + "".join(map("{};{};{}\n".format, ("Ann", "Bob", "Cy"), (20, 30, 45), pay))
     assert "--decimal" in refusal(text)
     assert read(text, decimal=",").values[:, 1].tolist() == meant
 
@@ -237,3 +237,12 @@ def test_three_decimals_between_semicolons_are_read(write, first, second, is_rem
 def test_a_point_between_semicolons_is_doubted_in_amounts_and_not_in_codes(read, refusal):
     assert "--decimal" in refusal("id;weight\na;1.251 kg\nb;987\n")
     assert read("room;seats\nA1.100;20\nB2.120;35\n").ids == ["A1.100", "B2.120"]
+
+
+@pytest.mark.parametrize(
+    "cells", [["1.250"], ["Rm 1.210", "Rm 2.120", "Rm 3.330"], ["1.250%", "2.500%", "3.750%"]]
+)
+def test_one_round_number_or_a_column_of_words_is_no_reason_for_doubt(write, cells):
+    notes = []
+    data = load(write("b;x\n" + "".join(f"7;{cell}\n" for cell in cells)), note=notes.append)
+    assert len(data.ids) == len(cells) and ("--decimal" in notes[0]) == cells[0][0].isdigit()

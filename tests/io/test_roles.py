@@ -283,3 +283,4 @@ def test_distinct_numbers_of_what_is_observed_are_ids(read, header):
         len(read(text.format(header, 101)).columns) == len(read(text.format(f"{header}s", 201)).columns) == 3
     )
     assert len(read(text.format(header, 201), id="none").columns) == 3
+    assert len(read(text.format(header, 48)).columns) == 3  # out of order, so a measurement

@@ -167,6 +167,7 @@ def test_a_sign_that_ends_a_word_tells_names_apart(cells, metric):
     [
         ("C++, C#; S24+", ["c++", "c#", "s24+"]),
         ("Flat #4 + garden", ["flat", "4", "garden"]),
+        ("Apt# 12, PO# oak", ["apt", "12", "po", "oak"]),
         ("salt+pepper a++b", ["salt", "pepper", "a", "b"]),
         ("+44 20 7946", ["44207946"]),
     ],

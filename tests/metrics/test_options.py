@@ -243,8 +243,9 @@ def test_a_pair_that_a_list_of_counts_lacks_is_zero(metric, route):
         assert simcli.pairwise(lines.rename(columns={"count": "rating"}), metric).loc["A", "B"] == 0
 
 
-def test_a_pair_that_a_list_of_measurements_lacks_is_a_gap():
-    lines = [("A", "zinc", 0.5), ("A", "iron", 90.5), ("B", "zinc", 0.5), ("B", "lead", 1.5)]
-    lines += [("C", "iron", 2.5), ("C", "lead", 0.5)]
-    data = simcli.load(pd.DataFrame(lines, columns=["sample", "metal", "value"]))
+@pytest.mark.parametrize(("header", "more"), [("value", []), ("weight", []), ("count", [("B", "iron", GAP)])])
+def test_a_list_of_measurements_or_one_that_writes_a_gap_keeps_its_gaps(header, more):
+    lines = [("A", "zinc", 5), ("A", "iron", 905), ("B", "zinc", 5), ("B", "lead", 15), *more]
+    lines += [("C", "iron", 25), ("C", "lead", 5)]
+    data = simcli.load(pd.DataFrame(lines, columns=["sample", "metal", header]))
     assert data.kind == "counts" and simcli.pairwise(data, "euclidean").loc["A", "B"] == 0

@@ -229,9 +229,10 @@ def test_an_index_of_times_names_series_whose_columns_are_moments(columns):
 
 
 @pytest.mark.parametrize("order", ["date,store,sales", "store,date,sales"])
-def test_a_plain_metric_compares_the_same_rows(saved, order):
-    sales = np.random.default_rng(0).integers(10, 99, (3, 6))
-    wide = pd.DataFrame(sales, list("ABC"), pd.date_range("2024-01-01", periods=6))
+@pytest.mark.parametrize("days", [4, 6])
+def test_a_plain_metric_compares_the_same_rows(saved, order, days):
+    sales = np.random.default_rng(0).integers(10, 99, (3, days))
+    wide = pd.DataFrame(sales, list("ABC"), pd.date_range("2024-01-01", periods=days))
     lines = wide.rename_axis(index="store", columns="date").stack().reset_index(name="sales")
     path = saved(lines[order.split(",")].to_csv(index=False))
     assert_close(simcli.pairwise(path, "pearson"), np.corrcoef(sales))

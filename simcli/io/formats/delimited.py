@@ -4,7 +4,7 @@ from simcli.errors import SimcliError
 from simcli.io.formats.body import Body
 from simcli.io.formats.dialect import guess_separator, sample_rows
 from simcli.io.formats.text import evened, prepare
-from simcli.io.notation import doubtful_thousands, guess_notation, has_either_mark
+from simcli.io.notation import doubtful_thousands, guess_notation, has_either_mark, is_number
 from simcli.io.options import ReadOptions
 from simcli.io.source import Source
 from simcli.io.table import Table
@@ -52,7 +52,8 @@ def _doubtful_marks(rows: list[list[str]], source: Source) -> tuple[str, ...]:
             f"{source.name}: the mark in {cell!r} may group thousands or start decimals. "
             "Name the decimal mark with --decimal . or --decimal ,"
         )
-    cell = next((cell for row in rows for cell in row if "." in cell and has_either_mark(cell)), None)
+    pointed = (cell for row in rows for cell in row if "." in cell)
+    cell = next((cell for cell in pointed if has_either_mark(cell) and is_number(cell)), None)
     return (
         (f"took the point in {cell} for a decimal mark (if it groups thousands, use --decimal ,)",)
         if cell

@@ -150,9 +150,10 @@ def _why_numbers_are_ids(table: Table, at: int) -> str | None:
         return None
     if table.named:
         is_serial = vocabulary.names_serial(column.name) and column.numbers[0] >= _LEAST_SERIAL
-        by_header = (at == 0 or is_serial or fold(column.name).endswith("id")) and vocabulary.may_name_id(
-            column.name
-        )
+        may_be_key = at == 0 or is_serial or fold(column.name).endswith("id")
+        by_header = may_be_key and vocabulary.may_name_id(column.name)
+        if at == 0 and vocabulary.names_observed(column.name):  # a measurement would be in no order
+            by_header = by_header or bool((column.numbers[1:] > column.numbers[:-1]).all())
         return HEADER if by_header and column.is_whole and column.all_different else None
     if at or len(table) < ENOUGH_ROWS or len(table.columns) == 1:
         return None

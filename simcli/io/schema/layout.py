@@ -141,7 +141,7 @@ def _keys_cross(table: Table) -> bool:
 
 def _opens_with_times(table: Table) -> bool:
     """date,store,sales is a series for each store, so the stores are its rows under any metric."""
-    roles = series_roles(table, ReadOptions()) if holds_times(table.columns[0]) else None
+    roles = series_roles(table, ReadOptions(series=True)) if holds_times(table.columns[0]) else None
     return roles is not None and (roles[0].name, roles[1].name) == ("time", "row")
 
 

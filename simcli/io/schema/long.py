@@ -54,6 +54,7 @@ def long_dataset(
     )
 
     is_reference, kind = kind is None, kind or table.kind or _kind(values, value)
+    are_counts = value is not None and vocabulary.names_count(value.name)  # sure, where a skew only hints
     if (again := repeats(starts, columns)).any():
         is_log = value is None or time is not None or not table.named or vocabulary.names_count(value.name)
         if kind in ("sets", "counts") and is_log and table.layout != "nested" and not duplicates:
@@ -66,7 +67,8 @@ def long_dataset(
             raise SimcliError(f"{table.source}: --duplicates {duplicates} gives a number too large to hold.")
         kind = "counts" if kind == "sets" and duplicates == "sum" else kind
 
-    dataset = Dataset(ids, names, values, source=table.source, kind=kind)
+    omits_zeros = kind == "counts" and (are_counts or value is None) and lines is None
+    dataset = Dataset(ids, names, values, source=table.source, kind=kind, omits_zeros=omits_zeros)
     if is_reference and value is not None and (matrix := pairs_as_matrix(dataset, value.name)):
         return matrix
     return replace(dataset, row_title=row.name, column_title=column.name) if table.named else dataset

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from simcli.analyses.explain import Explanation, Part
 from simcli.errors import Note, plural
-from simcli.features.text import fold
+from simcli.features.text import SIGN, WORD, fold
 from simcli.report.table import Table
 from simcli.report.text import percent, rounding
 from simcli.report.views import View
@@ -121,8 +121,8 @@ def _occurrences(cell: str, terms: Sequence[str]) -> list[re.Match[str]]:
     if not terms:
         return []
     any_term = "|".join(map(re.escape, sorted(terms, key=len, reverse=True)))
-    whole = re.finditer(rf"(?<![a-z0-9])(?:{any_term})(?![a-z0-9])", cell, re.IGNORECASE)
-    return [*whole, *(word for word in re.finditer(r"\w+", cell) if fold(word[0]) in terms)]
+    whole = re.finditer(rf"(?<![a-z0-9])(?:{any_term})(?![a-z0-9]|{SIGN})", cell, re.IGNORECASE)
+    return [*whole, *(word for word in re.finditer(WORD, cell) if fold(word[0]) in terms)]
 
 
 def _marked(screen: Screen, cell: str, part: Part) -> Text:

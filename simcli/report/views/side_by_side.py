@@ -13,7 +13,7 @@ from simcli.analyses.matching.matches import Matches
 from simcli.data.dataset import Dataset
 from simcli.errors import plural
 from simcli.features.records import record_words
-from simcli.features.text import fold
+from simcli.features.text import WORD, fold
 from simcli.report.text import rounding
 
 if TYPE_CHECKING:
@@ -85,7 +85,7 @@ def _mark(text: Text, other: str) -> None:
     for piece in re.finditer(r"\S+", text.plain):
         if known.issuperset(record_words(piece[0])):
             continue
-        for word in re.compile(r"[^\W_]+(?:[+#]++(?!\w))?").finditer(text.plain, *piece.span()):
+        for word in re.compile(WORD).finditer(text.plain, *piece.span()):
             if (folded := fold(word[0])) in known:
                 continue
             closest = extractOne(folded, theirs, scorer=Indel.normalized_similarity, score_cutoff=_RESPELLED)
