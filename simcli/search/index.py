@@ -90,4 +90,4 @@ def _search_sums(
         return None
     from simcli.search.screens import search_with_screen
 
-    return search_with_screen(scorer, query, rows, workers, few)
+    return search_with_screen(scorer, query, rows, workers, indexed, few)

@@ -17,7 +17,7 @@ from simcli.search.zones import Zones
 # By norm. A near neighbour within the first fits a 16-bit sum; twice the second, squared, fits 31 bits.
 _RADIUS = {1: 48_000, 2: 23_000}
 _CELL = 2**14 - 1  # for the Manhattan norm, whose cells are stored from 0 up
-_SAMPLE = 2048
+_SAMPLE_CELLS, _SAMPLE_ROWS = 2**19, (256, 2048)
 
 
 class Rounded(NamedTuple):
@@ -34,7 +34,8 @@ class Rounding:
     @np.errstate(all="ignore")
     def __init__(self, proxy: Callable[[Array], Array], norm: int, references: Array, wild: bool) -> None:
         self.proxy, self.norm, width = proxy, norm, references.shape[1]
-        sample = np.nan_to_num(proxy(np.asarray(references[:: max(1, len(references) // _SAMPLE)], float)))
+        step = len(references) // int(np.clip(_SAMPLE_CELLS // width, *_SAMPLE_ROWS))
+        sample = np.nan_to_num(proxy(np.asarray(references[:: max(1, step)], float)))
         self.zones = Zones(sample if wild else sample[:0], norm)
         sample, usual = self.zones.closed(sample)[0], len(sample) * (80 if wild else 99) // 100
         inner = np.linalg.norm(sample - sample.mean(axis=0), axis=1).argsort()[: usual + 1]

@@ -23,14 +23,15 @@ _TREE_COLUMNS = 8
 
 
 def search_with_screen(
-    scorer: SumScorer, query: Query, rows: Array, workers: Workers, few: bool
+    scorer: SumScorer, query: Query, rows: Array, workers: Workers, indexed: bool, few: bool
 ) -> Iterator[NeighborGraph] | None:
     """A `few` queries repay only a screen that is kept with the reference rows, and only its first try."""
-    screens = _screens_for(scorer, query, len(rows), few)
-    return screened(query, screens, rows, workers, retries=not few) if screens else None
+    screens = _screens_for(scorer, query, len(rows), indexed, few)
+    retries = not (few or has_long_lists(query))  # scoring every pair is then quicker than a wider screen
+    return screened(query, screens, rows, workers, retries) if screens else None
 
 
-def _screens_for(scorer: SumScorer, query: Query, rows: int, few: bool) -> list[MakeScreen]:
+def _screens_for(scorer: SumScorer, query: Query, rows: int, indexed: bool, few: bool) -> list[MakeScreen]:
     """The quickest first."""
     hints, route, references = scorer.hints, scorer.route, scorer.shape[1]
     many = references * route.width >= _LOOKUP_FROM if few else rows * references >= SCREEN_FROM
@@ -43,7 +44,9 @@ def _screens_for(scorer: SumScorer, query: Query, rows: int, few: bool) -> list[
     if monotone and route.width <= _TREE_COLUMNS and references >= 16 << route.width:
         return [partial(KDTree, scorer)]
     screens: list[MakeScreen] = []
-    if hints.proxy and not route.weighted and route.width <= 1024**hints.proxy_norm:
+    # Rounding costs by the cell, which rows that are wider than they are many do not repay.
+    is_repaid = route.width <= (references if indexed else min(references, 4 * rows))
+    if hints.proxy and is_repaid and not route.weighted and route.width <= 1024**hints.proxy_norm:
         k = query.k if query.threshold is None else 0
         screens += [partial(Int16Screen, scorer, k=k, wild=wild) for wild in (False, True)]
     if few:

@@ -83,7 +83,7 @@ def test_closing_empty_stretches_changes_no_list(metric, seed, monkeypatch):
     monkeypatch.setattr(
         "simcli.search.screens.Int16Screen", lambda *a, k, wild: Int16Screen(*a, k, wild=True)
     )
-    monkeypatch.setattr(rounded, "_SAMPLE", 128)
+    monkeypatch.setattr(rounded, "_SAMPLE_ROWS", (128, 128))
     random = np.random.default_rng(seed)
     rows = random.normal(size=(1100, 9))
     for column in range(3):
@@ -106,3 +106,11 @@ def test_closed_distances_are_never_longer_and_are_the_same_where_promised(norm)
     assert len(zones.columns) == 3 and promised.mean() > 0.03 and after.max() < before.max() / 20
     assert (after <= before + 1e-9).all()
     np.testing.assert_allclose(after[promised], before[promised], atol=1e-9)
+
+
+@pytest.mark.parametrize(("count", "width", "is_rounded"), [(1100, 1500, False), (1100, 100, True)])
+def test_rows_that_are_wider_than_they_are_many_are_not_rounded(count, width, is_rounded, monkeypatch):
+    runs, run = [], Int16Screen.run
+    monkeypatch.setattr(Int16Screen, "run", lambda *arguments: runs.append(1) or run(*arguments))
+    neighbors(np.random.default_rng(0).normal(size=(count, width)), "cosine", "dense", k=10)
+    assert bool(runs) == is_rounded
