@@ -120,9 +120,18 @@ def test_single_queries_among_many_copies_round_the_rows_only_once(monkeypatch):
     assert len(made) == 1
 
 
-@pytest.mark.parametrize("form", [np.asarray, pd.DataFrame, partial(pd.DataFrame, columns=list("wxyz"))])
+def by_columns(rows):
+    return pd.DataFrame(rows.T, list("wxyz"))
+
+
+@pytest.mark.parametrize(
+    "form", [np.asarray, pd.DataFrame, partial(pd.DataFrame, columns=list("wxyz")), by_columns]
+)
 def test_queries_that_look_like_half_a_matrix_keep_their_gaps(form):
     rows = np.array([[0.0, 1, 3, 1], [4, 5, 2, 2], [9, 2, 7, 3]])
     queries = np.where(np.tri(4), [[0, 0, 0, 0], [5, 0, 0, 0], [3, 4, 0, 0], [2, 6, 3, 0]], np.nan)
-    found = simcli.Index(form(rows), "manhattan", missing="zero").query(form(queries), k=1)
-    assert found.score.tolist() == cdist(np.nan_to_num(queries), rows, "cityblock").min(axis=1).tolist()
+    index = simcli.Index(form(rows), "manhattan", missing="zero", transpose=form is by_columns)
+    expected = cdist(np.nan_to_num(queries), rows, "cityblock").min(axis=1).tolist()
+    assert index.query(form(queries), k=1).score.tolist() == expected
+    nested = simcli.Index(by_columns(rows).to_dict(), "manhattan", missing="zero")
+    assert nested.query(by_columns(queries).T, k=1).score.tolist() == expected

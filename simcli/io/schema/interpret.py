@@ -46,6 +46,9 @@ class Reading(NamedTuple):
 def interpret(
     format: str, content: Table | Dataset, options: ReadOptions, need: LabelNeed, find_kind: bool = True
 ) -> Reading:
+    def settled(dataset: Dataset) -> Dataset:
+        return with_kind(dataset) if find_kind else dataset
+
     if isinstance(content, Dataset) and content.channels:
         return Reading(with_channels(content, options), format, "wide")
     timed = series_roles(content, options) if isinstance(content, Table) else None
@@ -62,12 +65,12 @@ def interpret(
         if not (assigns_roles(options) or options.long or options.type or has_gap_words):
             dataset = replace(content, label=None) if is_none(options.label) else content
             dataset = _select(dataset, options.columns, options.ignore)
-            dataset = transpose(dataset) if options.transpose else dataset
-            return Reading(with_kind(dataset) if find_kind else dataset, format, "wide")
+            return Reading(settled(transpose(dataset) if options.transpose else dataset), format, "wide")
         content = table_of(content, options.na)
     table, layout, roles = find_roles(content, options, need)
-    dataset = _read_wide(table, roles, options) if layout == "wide" else read_long(table, roles, options)
-    return Reading(dataset, format, layout, table, roles)
+    if layout != "wide":
+        return Reading(read_long(table, roles, options), format, layout, table, roles)
+    return Reading(settled(_read_wide(table, roles, options)), format, layout, table, roles)
 
 
 def find_roles(table: Table, options: ReadOptions, need: LabelNeed) -> tuple[Table, str, Roles]:
@@ -128,7 +131,7 @@ def _read_wide(table: Table, roles: Roles, options: ReadOptions) -> Dataset:
                 f"{table.source}: --transpose needs numbers, and {words[0]!r} holds text. "
                 "Use --ignore or --id on it."
             )
-        return with_kind(transpose(dataset))
+        return transpose(dataset)
     names = _names(table, roles)
     dataset = replace(
         dataset,
@@ -140,4 +143,4 @@ def _read_wide(table: Table, roles: Roles, options: ReadOptions) -> Dataset:
         dataset = replace(dataset, groups=groups_of(table.columns[group], table.columns[group] is ids))
     elif options.group is not None and not is_none(options.group) and table.ids is not None:
         dataset = replace(dataset, groups=groups_of(table.ids, table.ids is ids))
-    return with_kind(dataset)
+    return dataset
