@@ -14,9 +14,8 @@ from typing import IO, Any
 
 from simcli import system
 
-_PATIENCE = (
-    10  # seconds, after which a child ends, in case it waits for a lock that a thread held at the fork
-)
+# A child ends after so many seconds, in case it waits for a lock that a thread held at the fork.
+_PATIENCE = 10
 
 
 class _Rehearsals:

@@ -63,7 +63,9 @@ def matrix(scorer: Scorer[Any], rows: Array, workers: Workers) -> Iterator[Array
     if not (scorer.is_expensive and half_fits and scorer.is_symmetric_on(rows)):
         yield from workers.map(partial(band_scores, scorer), bands, scorer.large)
         return
-    bands, above = matrix_bands(rows, count, workers, 6, scorer.block_rows, least=128), list[Array]()
+    # Taller bands, since each one transposes all of its reference rows.
+    bands = matrix_bands(rows, count, workers, copies=6, most=scorer.block_rows, least=128)
+    above = list[Array]()
     for right in workers.map(partial(_from_diagonal, scorer), bands, scorer.large):
         width = right.shape[1]
         yield np.hstack([*(part[:, -width:][:, : len(right)].T for part in above), right])

@@ -79,7 +79,7 @@ def prepared[Part](scorer: SumScorer, kept: Array | None, name: Hashable, make: 
 
 
 def screened(
-    query: Query, screens: list[MakeScreen], rows: Array, workers: Workers, retries: bool = True
+    query: Query, screens: list[MakeScreen], rows: Array, workers: Workers, retries: bool
 ) -> Iterator[NeighborGraph]:
     """With the first of the screens that these rows do not defeat."""
     one = np.zeros((1, 1), np.int64)

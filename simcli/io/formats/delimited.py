@@ -53,12 +53,9 @@ def _doubtful_marks(rows: list[list[str]], source: Source) -> tuple[str, ...]:
             "Name the decimal mark with --decimal . or --decimal ,"
         )
     pointed = (cell for row in rows for cell in row if "." in cell)
-    cell = next((cell for cell in pointed if has_either_mark(cell) and is_number(cell)), None)
-    return (
-        (f"took the point in {cell} for a decimal mark (if it groups thousands, use --decimal ,)",)
-        if cell
-        else ()
-    )
+    if cell := next((cell for cell in pointed if has_either_mark(cell) and is_number(cell)), None):
+        return (f"took the point in {cell} for a decimal mark (if it groups thousands, use --decimal ,)",)
+    return ()
 
 
 def _full_width(rows: list[list[str]]) -> int:

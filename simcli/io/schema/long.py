@@ -56,7 +56,7 @@ def long_dataset(
     is_reference, kind = kind is None, kind or table.kind or _kind(values, value)
     are_counts = value is not None and vocabulary.names_count(value.name)  # sure, where a skew only hints
     if (again := repeats(starts, columns)).any():
-        is_log = value is None or time is not None or not table.named or vocabulary.names_count(value.name)
+        is_log = value is None or time is not None or not table.named or are_counts
         if kind in ("sets", "counts") and is_log and table.layout != "nested" and not duplicates:
             duplicates, kind = "sum", "counts"
             table.remarks += ("a repeated pair adds up",)
